@@ -1,0 +1,1 @@
+//! Starts a harness and turns its output into one transcript form.

@@ -1,0 +1,1 @@
+//! Finds what is wrong with a task without asking a model.

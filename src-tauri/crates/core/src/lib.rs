@@ -1,0 +1,1 @@
+//! The studio: one typed method for each thing that an author can do.

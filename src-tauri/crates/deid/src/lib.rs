@@ -1,0 +1,1 @@
+//! Finds private names and secrets, rewrites them, and guards the way out.

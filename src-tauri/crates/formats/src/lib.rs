@@ -1,0 +1,1 @@
+//! Harbor, SWE-bench and plain folders, in and out.

@@ -1,0 +1,1 @@
+//! Runs the tests on a piece of work and reads their reports.

@@ -1,0 +1,1 @@
+//! Decides rubric criteria with quoted evidence, and measures its own agreement.

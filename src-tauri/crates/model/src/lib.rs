@@ -1,0 +1,1 @@
+//! Tasks, trees, findings, trials and errors as plain types.

@@ -1,0 +1,1 @@
+//! Talks to models, and stands between a sandbox and its provider.

@@ -1,0 +1,1 @@
+//! Suites, coverage and leaderboards.

@@ -1,0 +1,1 @@
+//! Runs a command under limits, in bubblewrap or in a container.

@@ -1,0 +1,1 @@
+//! Repositories, folders and archives as content-addressed trees, and the diffs between them.

@@ -1,0 +1,1 @@
+//! Schedules, journals and resumes runs, and derives the verdict.
