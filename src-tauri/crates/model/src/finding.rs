@@ -26,7 +26,11 @@ pub enum FindingCode {
     SharedCode,
     UnstatedRequirement,
     WeakTests,
+    /// A small change to the solution, such as `<` for `<=`, still passes. It may make no difference to behaviour.
+    UntestedEdge,
     PromptGivesAnswer,
+    /// There is no prompt yet, or nothing to grade.
+    Incomplete,
     /// The prompt names the cause or the file, or reads like a specification.
     PromptStyle,
     /// A criterion is compound, vague, repeated or short of context.
@@ -50,8 +54,8 @@ impl FindingCode {
             InvalidTask | PrivateTerm | EnvironmentBroken | ReferenceFails | UntouchedPasses | FlakyTest
             | AnswerVisible | GraderFooled | GoodAttemptFails | BadAttemptPasses | SharedCode => Severity::Blocker,
             UnstatedRequirement | WeakTests | PromptGivesAnswer | JudgeDisagrees | JudgeRelated | MissingTag
-            | UnknownTag => Severity::Warning,
-            PromptStyle | RubricStyle | UnrelatedFailure | NotChecked => Severity::Note,
+            | UnknownTag | Incomplete => Severity::Warning,
+            PromptStyle | RubricStyle | UnrelatedFailure | UntestedEdge | NotChecked => Severity::Note,
         }
     }
 

@@ -119,8 +119,23 @@ impl AgentSettings {
 /// The provider name of the built-in scripted model, which never counts as evidence.
 pub const SCRIPTED_PROVIDER: &str = "scripted";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Display, VariantArray)]
-#[derive(Serialize, Deserialize, JsonSchema, TS)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Display,
+    VariantArray,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    TS,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum HarnessKind {

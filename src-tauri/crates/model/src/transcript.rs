@@ -6,13 +6,29 @@ use ts_rs::TS;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum TranscriptEvent {
-    Prompt { text: String },
-    Thinking { text: String },
-    Message { text: String },
-    ToolCall { id: String, tool: String, input: serde_json::Value },
-    ToolResult { id: String, output: String, is_error: bool },
+    Prompt {
+        text: String,
+    },
+    Thinking {
+        text: String,
+    },
+    Message {
+        text: String,
+    },
+    ToolCall {
+        id: String,
+        tool: String,
+        input: serde_json::Value,
+    },
+    ToolResult {
+        id: String,
+        output: String,
+        is_error: bool,
+    },
     /// From the harness or the studio, not the model.
-    Notice { text: String },
+    Notice {
+        text: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
