@@ -106,6 +106,8 @@ impl Blob {
     pub fn read(&self) -> Result<Cow<'_, [u8]>> {
         match &self.content {
             Content::Memory(bytes) => Ok(Cow::Borrowed(bytes)),
+            // A link here could make a shared studio read the user's own files.
+            Content::Disk(path) if path.is_symlink() => Err(Error::invalid("is a link, not a file").in_file(path)),
             Content::Disk(path) => std::fs::read(path).at(path).map(Cow::Owned),
         }
     }
