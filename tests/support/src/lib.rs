@@ -1,1 +1,6 @@
 //! What the end-to-end tests share.
+
+pub mod peer;
+mod world;
+
+pub use world::{Run, World};

@@ -72,9 +72,19 @@ impl Library {
     }
 
     pub fn settings(&self) -> Result<Settings> {
+        self.parse_settings(&files::read_text(&self.settings_file())?.unwrap_or_default())
+    }
+
+    pub fn save_settings(&self, settings: &Settings) -> Result<()> {
         let path = self.settings_file();
-        let source = files::read_text(&path)?.unwrap_or_default();
-        let settings: Settings = toml_file::parse(&source, &path)?;
+        let source = toml_file::edited(&files::read_text(&path)?.unwrap_or_default(), settings, &path)?;
+        self.parse_settings(&source)?;
+        files::write_atomic(&path, source)
+    }
+
+    fn parse_settings(&self, source: &str) -> Result<Settings> {
+        let path = self.settings_file();
+        let settings: Settings = toml_file::parse(source, &path)?;
         let rules = &settings.validation;
         let broken_rule = [
             ("trials", rules.trials >= 1, "at least 1"),
@@ -88,7 +98,7 @@ impl Library {
         match broken_rule {
             Some((key, _, range)) => Err(Error::invalid(format!("`{key}` must be {range}"))
                 .in_file(&path)
-                .at_line(text::line_at(&source, source.find(&format!("\n{key}")).map_or(0, |at| at + 1)))
+                .at_line(text::line_at(source, source.find(&format!("\n{key}")).map_or(0, |at| at + 1)))
                 .hint("Mend that line and save the file.")),
             None => Ok(settings),
         }

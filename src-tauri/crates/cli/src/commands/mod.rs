@@ -1,0 +1,47 @@
+//! The commands, in a file for each stage.
+
+mod generate;
+mod shelf;
+mod studio;
+
+use clap::Subcommand;
+use taskwright_core::model::Result;
+
+use crate::Answer;
+use crate::context::Context;
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Studio(studio::Command),
+    /// Start, import and list tasks
+    #[command(subcommand)]
+    Task(TaskCommand),
+    /// Print shell completions, the manual page, JSON Schemas and other generated files
+    #[command(subcommand)]
+    Generate(generate::Command),
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<Answer> {
+        match self {
+            Self::Studio(command) => command.run(context),
+            Self::Task(command) => command.run(context),
+            Self::Generate(command) => command.run(),
+        }
+    }
+}
+
+#[derive(Subcommand)]
+pub enum TaskCommand {
+    #[command(flatten)]
+    Shelf(shelf::Command),
+}
+
+impl TaskCommand {
+    fn run(self, context: &Context) -> Result<Answer> {
+        match self {
+            Self::Shelf(command) => command.run(context),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The public API, in a file for each stage.
+
+use std::path::Path;
+
+use taskwright_library::{Home, Library};
+use taskwright_model::{Host, Result};
+
+use crate::api::Operation;
+
+pub mod settings;
+pub mod shelf;
+
+pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
+    #[rustfmt::skip]
+    const BY_FILE: &[&[Operation]] = &[
+        settings::OPERATIONS,
+        shelf::OPERATIONS,
+    ];
+    BY_FILE.iter().copied().flatten()
+}
+
+#[derive(Clone)]
+pub struct Studio {
+    library: Library,
+    home: Home,
+    host: Host,
+}
+
+impl Studio {
+    /// Makes `dir` a studio, with no agent or judge enabled. A studio that is already there is left as it is.
+    pub fn init(dir: &Path, home: Home, host: Host) -> Result<Self> {
+        Ok(Self { library: Library::init(dir)?, home, host })
+    }
+
+    pub fn open(dir: &Path, home: Home, host: Host) -> Result<Self> {
+        let library = Library::open(dir)?;
+        // Other faults in the settings wait until they matter, so that the window can open and show them.
+        match library.settings() {
+            Err(error) if error.code == taskwright_model::ErrorCode::NewerFormat => Err(error),
+            _ => Ok(Self { library, home, host }),
+        }
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// The tasks that a command acts on: those named, or with none named, every task that is not archived.
+    pub fn chosen_tasks(&self, ids: &[String]) -> Result<Vec<String>> {
+        if ids.is_empty() {
+            let mut all = self.library.task_ids()?;
+            all.retain(|id| !self.library.task_file(id).is_ok_and(|file| file.archived));
+            return Ok(all);
+        }
+        let mut chosen = Vec::new();
+        for id in ids {
+            self.library.task_dir(id)?;
+            if !chosen.contains(id) {
+                chosen.push(id.clone());
+            }
+        }
+        Ok(chosen)
+    }
+
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+}

@@ -1,0 +1,9 @@
+//! The real `taskwright` program, end to end.
+
+mod studio;
+
+use taskwright_test_support::World;
+
+fn world() -> World {
+    World::new(env!("CARGO_BIN_EXE_taskwright"))
+}

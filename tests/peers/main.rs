@@ -1,0 +1,7 @@
+//! Taskwright beside the real programs and packages that it works with. `make test-peers` runs these.
+
+use taskwright_test_support::World;
+
+pub fn world() -> World {
+    World::new(env!("CARGO_BIN_EXE_taskwright"))
+}
