@@ -1,1 +1,3 @@
 //! Finds private names and secrets, rewrites them, and guards the way out.
+
+pub mod vault;

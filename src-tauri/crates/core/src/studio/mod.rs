@@ -9,6 +9,7 @@ use crate::api::Operation;
 
 pub mod settings;
 pub mod shelf;
+pub mod sources;
 
 pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
     #[rustfmt::skip]
