@@ -1,6 +1,9 @@
 //! What the end-to-end tests share.
 
 pub mod peer;
+mod providers;
 mod world;
 
+pub use taskwright_model::Protocol;
+pub use taskwright_provider::scripted;
 pub use world::{Run, World};
