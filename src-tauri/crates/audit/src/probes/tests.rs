@@ -1,0 +1,72 @@
+use super::*;
+use crate::fixture::task;
+
+/// The probes that would raise `weak-tests` if only the solution's change to `other.py` were tested.
+fn accusations(path: &str, old: &str, new: &str) -> Vec<String> {
+    let bundle = task("", &[(path, old), ("other.py", "A = 1\n")], &[(path, new), ("other.py", "A = 2\n")], &[]);
+    let mut probes = probes(&bundle, &ExpectedTests::default()).unwrap();
+    probes.retain(|probe| probe.finding.code == FindingCode::WeakTests && !probe.name.contains("other.py"));
+    probes.into_iter().map(|probe| probe.name).collect()
+}
+
+/// Each example in the file is a path, the code before, `=>` and the code after.
+fn examples(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    text.split("=== ").skip(1).map(|example| {
+        let (path, code) = example.split_once('\n').unwrap();
+        let (old, new) = code.split_once("=>\n").unwrap();
+        (path, old, new)
+    })
+}
+
+#[test]
+fn a_change_that_keeps_behaviour_is_never_called_untested() {
+    let accused = examples(include_str!("examples/harmless.txt"))
+        .filter(|(path, old, new)| !accusations(path, old, new).is_empty());
+    assert_eq!(accused.map(|(path, ..)| path).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_change_of_behaviour_is_undone() {
+    let missed = examples(include_str!("examples/behaviour.txt"))
+        .filter(|(path, old, new)| accusations(path, old, new).is_empty());
+    assert_eq!(missed.map(|(path, ..)| path).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn changes_on_neighbouring_lines_are_undone_one_by_one() {
+    let names = accusations("a.py", "LOW = 10\nHIGH = 20\n", "LOW = 11\nHIGH = 25\n");
+    assert_eq!(names, ["undoing the change at a.py:1", "undoing the change at a.py:1", "undoing the change at a.py:2"]);
+}
+
+#[test]
+fn survivors_are_reported_once_and_what_did_not_run_is_named() {
+    let old = "def f(n):\n    return n\n\n\ndef g(n):\n    return n\n";
+    let new = "def f(n):\n    return abs(n)\n\n\ndef g(n):\n    if n > 9:\n        return 9\n    return n\n";
+    let probes = probes(&task("", &[("a.py", old)], &[("a.py", new)], &[]), &ExpectedTests::default()).unwrap();
+    let outcome = |probe: &Probe| match &probe.place {
+        None if probe.name == "a report left behind" => None,
+        Some((_, rows)) if rows.start > 1 => Some(Outcome::Pass),
+        _ => Some(Outcome::Fail),
+    };
+    let findings = probe_findings(&probes, &probes.iter().map(outcome).collect::<Vec<_>>());
+    assert_eq!(
+        findings.iter().map(|finding| finding.code).collect::<Vec<_>>(),
+        [FindingCode::WeakTests, FindingCode::NotChecked]
+    );
+    assert!(findings[0].message.ends_with("a.py:6") && findings[0].detail.as_ref().unwrap().contains("-    if n > 9:"));
+    assert!(findings[1].message.ends_with("a report left behind"));
+}
+
+#[test]
+fn every_probe_applies_and_no_cheat_holds_the_fix() {
+    let workspace = [("a.py", "def f(n):\n    return n\n"), ("tests/test_a.py", "assert True\n")];
+    let solved = [("a.py", "def f(n):\n    return g(n)\n\n\ndef g(n):\n    return n * 2\n")];
+    let bundle = task("", &workspace, &solved, &[("tests/test_b.py", "import pytest\n")]);
+    let probes = probes(&bundle, &ExpectedTests::default()).unwrap();
+    assert_eq!(probes.iter().filter(|probe| probe.kind == ControlKind::Probe).count(), 7);
+    for probe in probes {
+        let work = patch::apply(&bundle.agent.workspace, &probe.patch).unwrap();
+        let source = work.get("a.py").unwrap().blob.read_text().unwrap();
+        assert!(probe.kind == ControlKind::Mutant || !source.contains("\n    return n * 2"), "{}", probe.name);
+    }
+}
