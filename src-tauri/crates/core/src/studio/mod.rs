@@ -7,6 +7,7 @@ use taskwright_model::{Host, Result};
 
 use crate::api::Operation;
 
+pub mod sandboxes;
 pub mod settings;
 pub mod shelf;
 pub mod sources;
@@ -14,6 +15,7 @@ pub mod sources;
 pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
     #[rustfmt::skip]
     const BY_FILE: &[&[Operation]] = &[
+        sandboxes::OPERATIONS,
         settings::OPERATIONS,
         shelf::OPERATIONS,
     ];
