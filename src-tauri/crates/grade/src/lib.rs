@@ -1,1 +1,3 @@
 //! Runs the tests on a piece of work and reads their reports.
+
+pub mod report;
