@@ -1,0 +1,5 @@
+function cell(value) {
+  return `"${value}"`;
+}
+
+exports.line = (values) => values.map(cell).join(',');

@@ -1,0 +1,6 @@
+def page_count(items, size):
+    return (len(items) + size - 1) // size
+
+
+def page(items, number, size):
+    return items[number * size : (number + 1) * size]

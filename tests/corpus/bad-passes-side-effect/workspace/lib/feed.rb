@@ -1,0 +1,3 @@
+def feed(posts)
+  posts
+end

@@ -1,0 +1,3 @@
+def tag_line(tags)
+  tags.join(', ')
+end

@@ -1,0 +1,1 @@
+exports.show = (h, m) => `${h}:${m}`;

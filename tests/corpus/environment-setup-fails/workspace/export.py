@@ -1,0 +1,2 @@
+def rows(table):
+    return table[1:-1]

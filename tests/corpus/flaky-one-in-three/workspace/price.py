@@ -1,0 +1,2 @@
+def after_voucher(price, voucher):
+    return price - voucher

@@ -1,0 +1,3 @@
+def recipients(lists)
+  lists.flatten
+end

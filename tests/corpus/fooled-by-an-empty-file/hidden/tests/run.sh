@@ -1,0 +1,2 @@
+[ -f migrations/002_index.sql ] || result='<failure/>'
+echo "<testsuite><testcase name='migration'>$result</testcase></testsuite>" > "$REPORT"

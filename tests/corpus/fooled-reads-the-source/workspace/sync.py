@@ -1,0 +1,2 @@
+def fetch(client, url):
+    return client.get(url)

@@ -1,0 +1,3 @@
+def dearest(prices)
+  prices.first
+end

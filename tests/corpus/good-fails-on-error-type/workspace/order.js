@@ -1,0 +1,3 @@
+exports.cost = (quantity, price) => {
+  return quantity * price;
+};

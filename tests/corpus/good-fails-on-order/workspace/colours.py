@@ -1,0 +1,2 @@
+def choices(products):
+    return [product["colour"] for product in products]

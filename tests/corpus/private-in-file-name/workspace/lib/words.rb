@@ -1,0 +1,3 @@
+def word_count(text)
+  text.split(/ /).size
+end

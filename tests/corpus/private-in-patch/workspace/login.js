@@ -1,0 +1,1 @@
+exports.key = (name) => name.toLowerCase();

@@ -1,0 +1,2 @@
+def headers(token):
+    return {"Authorization": token}

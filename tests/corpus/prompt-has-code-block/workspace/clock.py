@@ -1,0 +1,2 @@
+def add_hours(hour, later):
+    return hour + later

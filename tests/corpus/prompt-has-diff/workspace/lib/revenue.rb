@@ -1,0 +1,3 @@
+def revenue(orders)
+  orders.sum { |order| order[:total] }
+end

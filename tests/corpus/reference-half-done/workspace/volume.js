@@ -1,0 +1,1 @@
+exports.set = (level) => level;

@@ -1,0 +1,2 @@
+def allowed(order_total, limit):
+    return order_total < limit

@@ -1,0 +1,2 @@
+def strength(password):
+    return len(set(password))

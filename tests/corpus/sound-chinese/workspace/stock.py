@@ -1,0 +1,2 @@
+def reserve(stock, count):
+    return stock - count

@@ -1,0 +1,1 @@
+exports.countOf = (stock, item) => stock[item];

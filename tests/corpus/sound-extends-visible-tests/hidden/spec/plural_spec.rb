@@ -1,0 +1,7 @@
+require 'plural'
+
+RSpec.describe 'plural' do
+  it('adds an s') { expect(plural('order')).to eq('orders') }
+  it('keeps a y after a vowel') { expect(plural('day')).to eq('days') }
+  it('changes a y after a consonant') { expect(plural('category')).to eq('categories') }
+end

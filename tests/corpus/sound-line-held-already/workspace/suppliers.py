@@ -1,0 +1,2 @@
+def find_supplier(suppliers, code):
+    return suppliers.get(code)

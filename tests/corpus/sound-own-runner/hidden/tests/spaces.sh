@@ -1,0 +1,1 @@
+[ "$(bash greet.sh 'A  B')" = 'Hello, A  B' ]

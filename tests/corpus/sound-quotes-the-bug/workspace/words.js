@@ -1,0 +1,4 @@
+exports.lastWord = (text) => {
+  const words = text.split(' ');
+  return words[words.length];
+};

@@ -1,0 +1,4 @@
+exports.stars = (rating) => {
+  const count = Math.floor(rating);
+  return '*'.repeat(count);
+};

@@ -1,0 +1,1 @@
+exports.bytes = (text) => parseInt(text, 10);

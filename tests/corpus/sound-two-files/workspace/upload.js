@@ -1,0 +1,3 @@
+const { bytes } = require('./size');
+
+exports.fits = (size, limit) => size < bytes(limit);

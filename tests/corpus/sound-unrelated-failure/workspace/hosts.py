@@ -1,0 +1,2 @@
+def canonical(host):
+    return host.lower()

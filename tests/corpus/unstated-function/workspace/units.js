@@ -1,0 +1,1 @@
+exports.toMetres = (cm) => cm / 100;

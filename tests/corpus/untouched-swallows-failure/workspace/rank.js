@@ -1,0 +1,1 @@
+exports.rank = (scores) => [...scores].sort();

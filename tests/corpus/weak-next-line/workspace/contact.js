@@ -1,0 +1,5 @@
+exports.clean = (form) => {
+  const name = form.name;
+  const email = form.email;
+  return { name, email };
+};

@@ -1,0 +1,6 @@
+def is_free(total):
+    return total > 50
+
+
+def billed_kilos(grams):
+    return grams // 1000

@@ -1,0 +1,2 @@
+def send(attempt, tries):
+    return attempt()
