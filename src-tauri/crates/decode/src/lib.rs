@@ -2,24 +2,20 @@
 //!
 //! One walk serves scanning, rewriting and the leak gate: a [`Reader`] that returns no edits only reads.
 
+mod containers;
+mod format;
 mod reader;
+mod strings;
+#[cfg(test)]
+mod tests;
+mod text;
+mod walk;
 
+pub use format::is_blank;
 pub use reader::*;
+pub use walk::{MAX_DEPTH, MAX_EXPANSION, MAX_FILE, MAX_MEMBERS};
 
-pub fn open(_name: &str, bytes: &[u8], reader: &mut dyn Reader) -> Rewritten {
-    let place = Place::default();
-    let Ok(text) = std::str::from_utf8(bytes) else {
-        let what = Unreadable { kind: UnreadableKind::Binary, why: "not text".into(), can_blank: false };
-        return if reader.unreadable(&place, &what) == Handling::Keep {
-            Rewritten::Unchanged
-        } else {
-            Rewritten::Dropped
-        };
-    };
-    let edits = reader.text(&place, text);
-    if edits.is_empty() { Rewritten::Unchanged } else { Rewritten::Changed(apply(text, &edits).into_bytes()) }
-}
-
-pub fn is_blank(bytes: &[u8]) -> bool {
-    bytes.is_empty()
+/// Shows `reader` everything in the file `name`, and gives the file back with the reader's edits made.
+pub fn open(name: &str, bytes: &[u8], reader: &mut dyn Reader) -> Rewritten {
+    walk::Walk::new(name, reader).file(&Place::default(), bytes)
 }

@@ -37,7 +37,7 @@ pub fn apply(text: &str, edits: &[Edit]) -> String {
 pub struct Place {
     /// The layers from the file inwards, such as `["word/document.xml", "base64"]`. Empty for the file's own text.
     pub inside: Vec<String>,
-    /// For an encoded run: its line in the text that holds it.
+    /// For a run of base64 or hexadecimal: its line in the text that holds it. Decoded escapes keep their own lines.
     pub line: Option<u32>,
     pub role: Role,
     /// The innermost member of an archive.
@@ -48,6 +48,14 @@ impl Place {
     /// The name of the innermost file, which tells its language.
     pub fn name<'a>(&'a self, file: &'a str) -> &'a str {
         self.member.as_deref().unwrap_or(file)
+    }
+
+    pub(crate) fn layer(&self, name: &str, role: Role) -> Self {
+        Self { inside: [&self.inside[..], &[name.to_owned()]].concat(), role, ..self.clone() }
+    }
+
+    pub(crate) fn member(&self, name: &str) -> Self {
+        Self { member: Some(name.to_owned()), ..self.layer(name, Role::Content) }
     }
 }
 
@@ -93,4 +101,10 @@ pub enum Rewritten {
     Unchanged,
     Changed(Vec<u8>),
     Dropped,
+}
+
+impl From<Option<Vec<u8>>> for Rewritten {
+    fn from(changed: Option<Vec<u8>>) -> Self {
+        changed.map_or(Self::Unchanged, Self::Changed)
+    }
 }
