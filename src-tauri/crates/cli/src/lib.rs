@@ -13,6 +13,7 @@ use clap::Parser;
 use taskwright_core::model::{ErrorCode, Result};
 
 use crate::context::Context;
+pub use crate::output::report_error;
 
 /// A studio for authoring benchmark tasks for coding agents.
 #[derive(Parser)]
@@ -48,7 +49,7 @@ pub fn main() -> ExitCode {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
         Err(error) => {
-            output::report_error(&error, json);
+            report_error(&error, json);
             ExitCode::from(match error.code {
                 _ if error.is_refusal() => 1,
                 ErrorCode::Cancelled => 130,

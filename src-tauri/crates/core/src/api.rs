@@ -2,13 +2,28 @@
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use serde::Serialize;
 use serde_json::Value;
 use taskwright_model::{Error, Job, Progress, Result};
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::Studio;
+use crate::watch::Change;
+
+/// What the window knows before it has a studio to call.
+#[derive(Serialize, TS)]
+pub struct WindowSession {
+    pub studio: Option<PathBuf>,
+    pub recent: Vec<PathBuf>,
+    /// Where a first studio goes unless the user picks a folder.
+    pub default_studio: PathBuf,
+    /// Why the studio that was named at the start could not be opened.
+    pub error: Option<Error>,
+    pub version: String,
+}
 
 pub(crate) struct Operation {
     pub name: &'static str,
@@ -28,7 +43,7 @@ pub(crate) struct Operation {
 /// Each method takes its arguments by reference, so `id: String` fits `fn(&self, id: &str)`.
 macro_rules! operations {
     ($($name:ident($($argument:ident: $kind:ty),* $(,)?) $(with $job:ident)? -> $result:ty;)*) => {
-        pub(super) const OPERATIONS: &[$crate::api::Operation] = &[$($crate::api::Operation {
+        pub(crate) const OPERATIONS: &[$crate::api::Operation] = &[$($crate::api::Operation {
             name: stringify!($name),
             call: |studio, _arguments, _job| {
                 $(let $argument: $kind = $crate::api::argument(&_arguments, stringify!($argument))?;)*
@@ -72,6 +87,8 @@ pub fn typescript() -> Result<String> {
         BY_NAME.iter().map(|(name, operation)| format!("  {name}: {};\n", (operation.signature)(&mut types))).collect();
     types.visit::<Error>();
     types.visit::<Progress>();
+    types.visit::<Change>();
+    types.visit::<WindowSession>();
     if let Some(name) = types.clash {
         return Err(Error::internal(format!("two types are called `{name}`")));
     }

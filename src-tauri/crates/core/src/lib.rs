@@ -4,7 +4,9 @@
 //! handed its [`Host`](model::Host).
 
 pub mod api;
+mod index;
 pub mod studio;
+pub mod watch;
 
 pub use studio::Studio;
 pub use {

@@ -6,6 +6,8 @@ use taskwright_model::{At, Providers, Result};
 
 use crate::toml_file;
 
+const RECENT: &str = "recent-studios.json";
+
 #[derive(Clone, Debug)]
 pub struct Home {
     root: PathBuf,
@@ -36,6 +38,18 @@ impl Home {
     /// Set-up layers and installed harnesses. Safe to delete.
     pub fn cache_dir(&self) -> PathBuf {
         self.root.join("cache")
+    }
+
+    /// The studios that the window has had open and that are still there, newest first.
+    pub fn recent_studios(&self) -> Vec<PathBuf> {
+        let listed: Option<Vec<PathBuf>> = crate::files::read_json(&self.root.join(RECENT)).unwrap_or_default();
+        listed.into_iter().flatten().filter(|dir| dir.is_dir()).collect()
+    }
+
+    pub fn remember_studio(&self, dir: &Path) -> Result<()> {
+        let others = self.recent_studios().into_iter().filter(|other| other != dir);
+        let recent: Vec<_> = [dir.to_owned()].into_iter().chain(others).take(10).collect();
+        crate::files::write_json(&self.root.join(RECENT), &recent)
     }
 
     pub fn providers_file(&self) -> PathBuf {

@@ -8,6 +8,7 @@ use taskwright_model::{Host, Result};
 use crate::api::Operation;
 
 pub mod sandboxes;
+pub mod authoring;
 pub mod settings;
 pub mod shelf;
 pub mod sources;
@@ -16,6 +17,10 @@ pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
     #[rustfmt::skip]
     const BY_FILE: &[&[Operation]] = &[
         sandboxes::OPERATIONS,
+        authoring::files::OPERATIONS,
+        authoring::history::OPERATIONS,
+        authoring::tagging::OPERATIONS,
+        authoring::working_copy::OPERATIONS,
         settings::OPERATIONS,
         shelf::OPERATIONS,
     ];

@@ -1,4 +1,4 @@
-//! Adding, copying and archiving whole tasks.
+//! Adding, copying, archiving and searching whole tasks.
 
 use include_dir::{Dir, DirEntry, include_dir};
 use taskwright_library::task_folder::TASK_FILE;
@@ -7,6 +7,8 @@ use taskwright_model::{Entry, Result, Task, TaskFile, Tree};
 
 use super::Studio;
 use crate::api::operations;
+use crate::index;
+pub use crate::index::SearchHit;
 
 static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../../tasks");
 
@@ -15,6 +17,7 @@ operations! {
     blank_task(id: String, title: String) -> ();
     duplicate_task(id: String, new_id: Option<String>) -> String;
     archive_task(id: String, archived: bool) -> ();
+    search_tasks(query: String) -> Vec<SearchHit>;
 }
 
 impl Studio {
@@ -51,6 +54,11 @@ impl Studio {
         let _writing = self.library.lock_for_writing()?;
         let file = TaskFile { archived: *archived, ..self.library.task_file(id)? };
         toml_file::save(&self.library.task_dir(id)?.join(TASK_FILE), &file)
+    }
+
+    /// Where `query` stands in the tasks' own files, in any letter case.
+    pub fn search_tasks(&self, query: &str) -> Result<Vec<SearchHit>> {
+        index::search(&self.library, query)
     }
 }
 
