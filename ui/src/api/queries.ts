@@ -1,0 +1,109 @@
+/** Reading is a cached query. Whatever changes the studio, here or elsewhere, marks the cache stale. */
+
+import { keepPreviousData, QueryClient, skipToken, useQueries, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { toastError } from "../components/Toasts";
+import { asError } from "./errors";
+import type { Change, StudioError } from "./generated";
+import { type Args, call, type Name, type Result } from "./shell";
+
+export const queries = new QueryClient({
+  defaultOptions: { queries: { staleTime: Infinity, gcTime: 30_000, retry: false, networkMode: "always" } },
+});
+
+function queryOf<N extends Name>(name: N, args: Args<N> | null) {
+  const read = (given: Args<N>) => () => call(name, given).catch((thrown) => Promise.reject(asError(thrown)));
+  return { queryKey: [name, args], queryFn: args === null ? skipToken : read(args) } as const;
+}
+
+interface ReadOptions {
+  /** Shows the last result while the one for new arguments is on its way. */
+  keep?: boolean;
+  /** Reads again this often, in milliseconds. */
+  every?: number | false;
+}
+
+/** Reads an operation's result and keeps it current. `null` arguments read nothing. */
+export function useRead<N extends Name>(name: N, args: Args<N> | null, { keep, every }: ReadOptions = {}) {
+  return useQuery<Result<N>, StudioError>({
+    ...queryOf(name, args),
+    placeholderData: keep ? keepPreviousData : undefined,
+    refetchInterval: every,
+  });
+}
+
+const PAGE = 100;
+
+/** Reads the first page of a long list, and those that hold the rows in view. Give `show` to the list. */
+export function usePages<N extends Name>(name: N, argsOf: (page: { offset: number; limit: number }) => Args<N>) {
+  const [[first, last], setRange] = useState<[number, number]>([0, 0]);
+  const numbers = [...new Set([0, first, last])];
+  const head = useRead(name, argsOf({ offset: 0, limit: PAGE }), { keep: true });
+  const pages = useQueries({
+    queries: numbers.map((number) => queryOf(name, argsOf({ offset: number * PAGE, limit: PAGE }))),
+  });
+  const show = (from: number, to: number) => {
+    const range: [number, number] = [Math.floor(from / PAGE), Math.floor((to + 10) / PAGE)];
+    if (range[0] !== first || range[1] !== last) setRange(range);
+  };
+  const row = <T>(index: number, rowsOf: (page: Result<N>) => readonly T[]) => {
+    const page = index < PAGE ? head.data : pages[numbers.indexOf(Math.floor(index / PAGE))]?.data;
+    return page === undefined ? undefined : rowsOf(page as Result<N>)[index % PAGE];
+  };
+  return { head, show, row };
+}
+
+/** These look at the machine or at a repository's history, which is slow, and no edit changes what they find. */
+const ABOUT_THE_MACHINE: string[] = [
+  "session",
+  "doctor",
+  "harnesses",
+  "inspect_origin",
+  "suggest_commits",
+  "commit_diff",
+];
+
+export function refresh(...names: Name[]) {
+  const wanted = (name: string) => (names.length ? names.includes(name as Name) : !ABOUT_THE_MACHINE.includes(name));
+  return queries.invalidateQueries({ predicate: ({ queryKey }) => wanted(String(queryKey[0])) });
+}
+
+/** Reads again what a change on disk may have touched. A read of one task outlives changes to the others. */
+export function refreshAfter({ tasks, runs, settings, sources }: Change) {
+  if (settings || sources) return refresh();
+  const touched = [...tasks, ...runs];
+  return queries.invalidateQueries(
+    {
+      predicate: ({ queryKey: [name, args] }) => {
+        const { id, name: source } = (args ?? {}) as { id?: string; name?: string };
+        const elsewhere = id === undefined ? source !== undefined : !touched.includes(id);
+        return !ABOUT_THE_MACHINE.includes(String(name)) && !elsewhere;
+      },
+    },
+    { cancelRefetch: true },
+  );
+}
+
+/** Puts what a write returned where a read would have put it, ahead of any older read that is still on its way. */
+export function remember<N extends Name>(name: N, args: Args<N>, result: Result<N>) {
+  void queries.cancelQueries({ queryKey: [name, args], exact: true }, { revert: false });
+  queries.setQueryData([name, args], result);
+}
+
+/** Runs an operation that changes something. */
+export async function change<N extends Name>(name: N, args: Args<N>): Promise<Result<N>> {
+  const result = await call(name, args);
+  void refresh();
+  return result;
+}
+
+/** Wraps an action for a button or a command, so that its failure is shown. */
+export function reporting<A extends unknown[]>(action: (...args: A) => unknown) {
+  return async (...args: A) => {
+    try {
+      await action(...args);
+    } catch (thrown) {
+      toastError(thrown);
+    }
+  };
+}

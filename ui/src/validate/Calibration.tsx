@@ -1,0 +1,44 @@
+import type { Agreement } from "../api/generated";
+import { useRead } from "../api/queries";
+import { Badge } from "../components/Badges";
+import { Section } from "../components/Layout";
+import { Banner, Loaded } from "../components/States";
+import { counted, span } from "../lib/words";
+
+function inWords({ agreed, labelled, interval, kappa }: Agreement) {
+  const figures = [
+    `agrees on ${agreed} of ${labelled}`,
+    interval && span(interval),
+    kappa !== null && `κ ${kappa.toFixed(2)}`,
+  ];
+  return labelled === 0 ? "no labels" : figures.filter(Boolean).join(" · ");
+}
+
+export function Calibration({ id }: { id: string }) {
+  return (
+    <Loaded query={useRead("calibration", { id })}>
+      {({ overall, criteria }) => (
+        <Section title="Does the judge agree with you?" note={overall.labelled > 0 && inWords(overall)}>
+          {overall.labelled === 0 && (
+            <Banner tone="plain">
+              Open a trial and say for yourself whether each criterion is true. Your labels measure the judge.
+            </Banner>
+          )}
+          <ul className="card rows">
+            {criteria.map(({ id: criterion, agreement, flips, always_met, reworded }) => (
+              <li key={criterion} className="row">
+                <code className="grow clip">{criterion}</code>
+                {flips && <Badge tone="warn">Votes differ</Badge>}
+                {always_met && <Badge>Always met</Badge>}
+                {reworded.length > 0 && (
+                  <Badge tone="info">Rewording changed {counted(reworded.length, "verdict")}</Badge>
+                )}
+                <span className="faint small number">{inWords(agreement)}</span>
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+    </Loaded>
+  );
+}
