@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use taskwright_model::TreePath;
 
-fn pattern(source: &str) -> Regex {
+pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is fixed")
 }
 

@@ -2,6 +2,7 @@
 
 mod generate;
 mod shelf;
+mod sources;
 mod studio;
 
 use clap::Subcommand;
@@ -14,6 +15,8 @@ use crate::context::Context;
 pub enum Command {
     #[command(flatten)]
     Studio(studio::Command),
+    #[command(flatten)]
+    Sources(sources::Command),
     /// Start, import and list tasks
     #[command(subcommand)]
     Task(TaskCommand),
@@ -26,6 +29,7 @@ impl Command {
     pub fn run(self, context: &Context) -> Result<Answer> {
         match self {
             Self::Studio(command) => command.run(context),
+            Self::Sources(command) => command.run(context),
             Self::Task(command) => command.run(context),
             Self::Generate(command) => command.run(),
         }

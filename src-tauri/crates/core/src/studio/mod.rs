@@ -9,6 +9,7 @@ use crate::api::Operation;
 
 pub mod sandboxes;
 pub mod authoring;
+pub mod commits;
 pub mod settings;
 pub mod shelf;
 pub mod sources;
@@ -23,6 +24,8 @@ pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
         authoring::working_copy::OPERATIONS,
         settings::OPERATIONS,
         shelf::OPERATIONS,
+        sources::OPERATIONS,
+        commits::OPERATIONS,
     ];
     BY_FILE.iter().copied().flatten()
 }

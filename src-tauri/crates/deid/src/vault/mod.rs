@@ -3,7 +3,10 @@
 //! Each source has a folder, `sources/ID/`, which holds all that is known about it. `source.json` is written last,
 //! so a kill leaves the old record or the new.
 
+mod backup;
+mod import;
 mod source;
+mod vendor;
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +17,8 @@ use taskwright_model::{Digest, Error, Private, Result, Tree, text};
 pub use source::*;
 
 const RECORD: &str = "source.json";
+const STORE: &str = "store";
+const HISTORY: &str = "history.git";
 const COMMIT_IDS: &str = "commits.txt";
 
 #[derive(Clone, Debug)]
@@ -69,7 +74,7 @@ impl Vault {
 
     /// The original trees.
     pub fn store(&self, source: &Source) -> Store {
-        Store::new(self.dir(source).join("store"))
+        Store::new(self.dir(source).join(STORE))
     }
 
     pub fn tree(&self, source: &Source, tree: Digest) -> Result<Private<Tree>> {
@@ -84,6 +89,20 @@ impl Vault {
     pub fn commit_ids(&self, source: &Source) -> Result<Vec<String>> {
         let listed = files::read_text(&self.dir(source).join(COMMIT_IDS))?.unwrap_or_default();
         Ok(listed.lines().map(str::to_owned).collect())
+    }
+
+    /// Deletes the originals, the history and the map.
+    pub fn forget(&self, source: &Source) -> Result<()> {
+        let _changing = self.lock()?;
+        files::discard(&self.dir(source))?;
+        self.clear_unfinished()
+    }
+
+    /// Deletes what a kill left half made, which may hold originals. Only safe while the lock is held.
+    fn clear_unfinished(&self) -> Result<()> {
+        let inside = std::fs::read_dir(self.sources_dir()).into_iter().flatten().flatten();
+        let mut unfinished = inside.filter(|entry| entry.file_name().to_string_lossy().starts_with(files::UNFINISHED));
+        unfinished.try_for_each(|entry| files::remove(&entry.path()))
     }
 
     fn sources_dir(&self) -> PathBuf {

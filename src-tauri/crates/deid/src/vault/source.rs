@@ -1,5 +1,7 @@
 //! What the vault records about one source.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use taskwright_model::{Digest, FORMAT};
 pub use taskwright_snapshot::{LeftOut, OriginKind, Person, Selection};
@@ -22,6 +24,15 @@ pub struct Source {
     /// Everyone in the history, busiest first.
     pub people: Vec<Person>,
     pub remotes: Vec<String>,
+    #[serde(default)]
+    pub vendored: Vec<Vendored>,
+}
+
+/// A private package that is laid into every tree of the source.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Vendored {
+    pub name: String,
+    pub tree: Digest,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,6 +84,7 @@ impl Source {
             revisions: vec![head],
             people: Vec::new(),
             remotes: Vec::new(),
+            vendored: Vec::new(),
         }
     }
 
@@ -89,6 +101,16 @@ impl Source {
         if self.revision(revision.tree).is_none() {
             self.revisions.push(revision);
         }
+    }
+
+    /// Adds who and what is new. A name once known is never dropped, since old tasks may rest on its pseudonym.
+    pub(super) fn meet(&mut self, people: Vec<Person>, remotes: impl IntoIterator<Item = String>) {
+        let key = |person: &Person| (person.name.clone(), person.email.clone());
+        let known: HashSet<_> = self.people.iter().map(key).collect();
+        self.people.extend(people.into_iter().filter(|person| !known.contains(&key(person))));
+        self.remotes.extend(remotes);
+        self.remotes.sort();
+        self.remotes.dedup();
     }
 
     pub fn set_head(&mut self, revision: Revision) {
