@@ -166,7 +166,7 @@ fn lfs_files_are_filled_and_submodules_inlined_or_named_as_missing() {
              id=$(echo $name | sha256sum | cut -c1-64); printf 'version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 5\n' $id >$name.bin
              [ $name = gone ] || { mkdir -p .git/lfs/objects/${id:0:2}/${id:2:2}; echo $name >.git/lfs/objects/${id:0:2}/${id:2:2}/$id; }
            done
-           save one; git submodule deinit -qf vendor/empty; rm -rf .git/modules/vendor/empty; cd vendor/filled; echo later >lib; save two"#,
+           save one; git submodule deinit -q -f vendor/empty; rm -rf .git/modules/vendor/empty; cd vendor/filled; echo later >lib; save two"#,
     );
     scene.repository("r").copy_history(&scene.0.path().join("kept"), &Job::silent()).unwrap();
     for imported in ["r", "kept"].map(|path| scene.import(path)) {
