@@ -2,6 +2,7 @@
 
 pub mod peer;
 mod providers;
+pub mod podman;
 mod world;
 
 pub use taskwright_model::Protocol;

@@ -42,6 +42,8 @@ impl World {
         let env = std::env::vars_os().filter(|(name, _)| is_inherited(&name.to_string_lossy())).collect();
         let mut world = Self { root, program: program.into(), env };
         world.set_env("TASKWRIGHT_HOME", world.path("home"));
+        // Tests use only an engine that they start, never one that the machine runs.
+        world.set_env("DOCKER_HOST", format!("unix://{}", world.path("no-engine.sock").display()));
         fs::create_dir(world.studio()).unwrap();
         world.run(["init"]).exits(0);
         world

@@ -6,13 +6,16 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use taskwright_model::{AgentSide, Error, ErrorCode, Job, Result, SandboxUsed, Tree, TreePath};
+use taskwright_model::{AgentSide, Digest, Error, ErrorCode, Job, Result, SandboxUsed, Tree, TreePath};
 use taskwright_snapshot::Baseline;
 
 use crate::{Broken, Mount, Stream};
 
 /// Files larger than this are left out of [`Image::leavings`].
 pub const MAX_SEARCHED_BYTES: u64 = 256 << 20;
+
+/// How long a busy machine may take over what is otherwise instant.
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub type Visit<'a> = &'a mut dyn FnMut(&str, &[u8]) -> Result<()>;
 
@@ -47,6 +50,8 @@ pub struct Layout<'a> {
 
 /// One running sandbox. Dropping it ends every process inside.
 pub trait Instance: Send + Sync {
+    /// The workspace, which an image of the task's own may keep where it likes.
+    fn workdir(&self) -> &str;
     /// Starts a bash script in a process group of its own.
     fn spawn(&self, script: &str, with_input: bool) -> Result<Box<dyn Process>>;
     /// Ends every process that was spawned, and all that they started.
@@ -67,6 +72,12 @@ pub trait Process: Send {
 pub enum Event {
     Output(Stream, Vec<u8>),
     Exited(i32),
+}
+
+/// Whether the file at this path inside is just what the task's workspace has there.
+pub fn is_original(workspace: &Tree, inside: &str, bytes: &[u8]) -> bool {
+    let original = inside.strip_prefix("/workspace/").and_then(|path| workspace.get(path));
+    original.is_some_and(|original| original.blob.digest() == Digest::of(bytes))
 }
 
 /// A fault of the machine, never of the task.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::fmt::{self, Display};
 use std::time::{Duration, Instant};
 
-use taskwright_model::{Job, Result, WORKSPACE_DIR};
+use taskwright_model::{Job, Result};
 
 use crate::backend::{Event, Instance};
 use crate::shell;
@@ -70,8 +70,8 @@ impl<'a> Command<'a> {
     pub(crate) fn run(mut self, instance: &dyn Instance, preamble: &str, job: &Job) -> Result<Output> {
         job.go_on()?;
         let merge = if self.merged { "exec 2>&1; " } else { "" };
-        let exports = shell::exports(&self.env)?;
-        let script = format!("set --; {merge}cd {WORKSPACE_DIR}; {preamble}{exports}{}", self.script.replace('\0', ""));
+        let (workdir, exports) = (shell::quote(instance.workdir()), shell::exports(&self.env)?);
+        let script = format!("set --; {merge}cd {workdir}; {preamble}{exports}{}", self.script.replace('\0', ""));
         let started = Instant::now();
         let mut process = instance.spawn(&script, self.stdin.is_some())?;
         if let (Some(mut input), Some(bytes)) = (process.take_input(), self.stdin.take()) {

@@ -12,13 +12,12 @@ use std::time::{Duration, Instant};
 
 use taskwright_model::{Job, Result};
 
-use crate::backend::{Event, Instance, Process, fault};
+use crate::backend::{Event, Instance, PATIENCE, Process, fault};
 use crate::{Stream, quote};
 
 const HEADER_BYTES: usize = 9;
 const MAX_FRAME_BYTES: usize = 64 << 10;
 const MAX_CONNECTIONS: usize = 256;
-const START_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// `127.0.0.1:port` inside reaches the Unix socket.
 #[derive(Clone, Debug)]
@@ -43,7 +42,7 @@ pub(crate) fn open(instance: &dyn Instance, forwards: Vec<Forward>, job: &Job) -
         match process.next(Duration::from_millis(50))? {
             Some(Event::Output(Stream::Stdout, bytes)) => relay.receive(&mut unread, &bytes)?,
             Some(Event::Output(Stream::Stderr, bytes)) => complaint.extend(bytes),
-            None if started.elapsed() < START_TIMEOUT => {}
+            None if started.elapsed() < PATIENCE => {}
             Some(Event::Exited(_)) | None => {
                 let message =
                     format!("no port could be opened in the sandbox: {}", String::from_utf8_lossy(&complaint));

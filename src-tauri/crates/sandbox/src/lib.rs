@@ -5,6 +5,7 @@
 
 mod backend;
 mod command;
+mod container;
 mod dockerfile;
 mod forward;
 #[cfg(target_os = "linux")]

@@ -10,7 +10,7 @@ use taskwright_library::files::Lock;
 use taskwright_model::{AgentSide, Environment, Host, Job, Result, SandboxKind, SandboxUsed};
 use ts_rs::TS;
 
-use crate::backend::{Backend, Image, fault};
+use crate::backend::{Backend, Image};
 use crate::{Session, Start, shell};
 
 /// What a sandbox needs to know about the machine that it runs on.
@@ -57,9 +57,9 @@ impl Sandbox {
             #[cfg(not(target_os = "linux"))]
             SandboxKind::Local => {
                 let hint = "Install Docker or Podman, and pass `--sandbox container`.";
-                return Err(fault("the local sandbox needs Linux").hint(hint));
+                return Err(crate::backend::fault("the local sandbox needs Linux").hint(hint));
             }
-            SandboxKind::Container => return Err(fault("this build has no container sandbox")),
+            SandboxKind::Container => Arc::new(crate::container::Containers::open(machine)?),
         };
         Ok(Self { kind, backend })
     }

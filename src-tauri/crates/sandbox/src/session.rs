@@ -13,6 +13,7 @@ use crate::{Broken, Command, Forward, Output, Prepared, SERVICE_LOGS_DIR, SERVIC
 /// An empty folder in every session, outside the workspace.
 pub const SCRATCH_DIR: &str = "/tmp/taskwright";
 
+pub(crate) const SYSTEM_PROGRAMS_FIRST: &str = "PATH=/usr/bin:/bin:$PATH; ";
 const PROXY_PORT: u16 = 18_118;
 const MAX_READ_BYTES: usize = 256 << 20;
 const SERVICE_LOG_BYTES: usize = 64 << 10;
@@ -83,6 +84,11 @@ impl Session {
         Ok(Self { instance, prepared, preamble: shell::exports(&env)? })
     }
 
+    /// Where commands start: `/workspace`, unless the task's own image says otherwise.
+    pub fn workdir(&self) -> &str {
+        self.instance.workdir()
+    }
+
     /// What the command leaves running lives on until [`Session::stop`].
     pub fn run(&self, command: Command, job: &Job) -> Result<Output> {
         command.run(&*self.instance, &self.preamble, job)
@@ -151,7 +157,7 @@ impl Session {
 
 /// Runs a command of our own, with the system's programs and not those that a task or an agent put first on `PATH`.
 pub(crate) fn housekeeping(instance: &dyn Instance, command: Command) -> Result<Output> {
-    command.timeout(Duration::from_secs(600)).run(instance, "PATH=/usr/bin:/bin:$PATH; ", &Job::silent())
+    command.timeout(Duration::from_secs(600)).run(instance, SYSTEM_PROGRAMS_FIRST, &Job::silent())
 }
 
 fn read_command(path: &str) -> Command<'static> {

@@ -3,7 +3,7 @@
 set -u
 logs=/tmp/services
 mkdir -p "$logs"
-cd /workspace || exit
+if [[ -d /workspace ]]; then cd /workspace || exit; fi
 
 give_up() {
   echo "the service \`$1\` $2"

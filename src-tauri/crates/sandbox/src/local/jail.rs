@@ -21,7 +21,7 @@ use super::disk::{self, Scratch};
 use super::limits::Limits;
 use super::process::LocalProcess;
 use super::{HOME, Site};
-use crate::backend::{Instance, Process, fault};
+use crate::backend::{Instance, PATIENCE, Process, fault};
 
 pub const ISOLATION: [&str; 12] = [
     "--unshare-all",
@@ -40,8 +40,6 @@ pub const ISOLATION: [&str; 12] = [
 
 /// Where the supervisor finds each command's script and pipes.
 const CONTROL_DIR: &str = "/run/taskwright";
-/// How long a busy machine may take over what is otherwise instant.
-pub const PATIENCE: Duration = Duration::from_secs(120);
 
 /// One thing in a sandbox's file system, over its root folder.
 #[derive(Clone)]
@@ -190,6 +188,10 @@ fn mounts(root: &Path, mut parts: Vec<Part>) -> Result<Vec<OsString>> {
 }
 
 impl Instance for Jail {
+    fn workdir(&self) -> &str {
+        WORKSPACE_DIR
+    }
+
     fn spawn(&self, script: &str, with_input: bool) -> Result<Box<dyn Process>> {
         let number = self.commands.fetch_add(1, Ordering::Relaxed);
         let control = self.scratch.path().join("control");

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use taskwright_library::{files, folder};
-use taskwright_model::{AgentSide, At, Digest, FORMAT, Job, Result, SandboxKind, SandboxUsed, Tree, WORKSPACE_DIR};
+use taskwright_model::{AgentSide, At, FORMAT, Job, Result, SandboxKind, SandboxUsed, Tree, WORKSPACE_DIR};
 use taskwright_snapshot::{Baseline, LITTER_MARKERS};
 use walkdir::WalkDir;
 
@@ -15,7 +15,7 @@ use super::disk::{self, Scratch};
 use super::jail::{Jail, Part, Plan};
 use super::limits::Limits;
 use super::{HOME, Site};
-use crate::backend::{Image, Instance, Layout, MAX_SEARCHED_BYTES, Visit};
+use crate::backend::{Image, Instance, Layout, MAX_SEARCHED_BYTES, Visit, is_original};
 use crate::{shell, tools};
 
 const RECORD: &str = "layer.json";
@@ -137,8 +137,7 @@ impl Image for Layer {
             }
             let bytes = fs::read(entry.path()).at(entry.path())?;
             let inside = format!("/{}", folder::relative(&self.root, entry.path())?);
-            let original = inside.strip_prefix("/workspace/").and_then(|path| self.workspace.get(path));
-            if original.is_none_or(|original| original.blob.digest() != Digest::of(&bytes)) {
+            if !is_original(&self.workspace, &inside, &bytes) {
                 visit(&inside, &bytes)?;
             }
         }

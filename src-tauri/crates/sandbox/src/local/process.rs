@@ -11,9 +11,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{CWD, Mode, OFlags, fcntl_setfl, mkfifoat, open};
 use taskwright_model::{At, Result};
 
-use super::jail::{PATIENCE, Supervisor};
+use super::jail::Supervisor;
 use crate::Stream;
-use crate::backend::{Event, Process};
+use crate::backend::{Event, PATIENCE, Process};
 
 const PIPES: [&str; 3] = ["out", "err", "status"];
 const STATUS: usize = 2;
