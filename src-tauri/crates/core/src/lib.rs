@@ -5,6 +5,7 @@
 
 pub mod api;
 mod index;
+pub mod profile;
 pub mod studio;
 pub mod watch;
 

@@ -1,6 +1,7 @@
 //! The commands, in a file for each stage.
 
 mod generate;
+mod profile;
 mod shelf;
 mod sources;
 mod studio;
@@ -20,6 +21,8 @@ pub enum Command {
     /// Start, import and list tasks
     #[command(subcommand)]
     Task(TaskCommand),
+    #[command(flatten)]
+    Profile(profile::Command),
     /// Print shell completions, the manual page, JSON Schemas and other generated files
     #[command(subcommand)]
     Generate(generate::Command),
@@ -31,6 +34,7 @@ impl Command {
             Self::Studio(command) => command.run(context),
             Self::Sources(command) => command.run(context),
             Self::Task(command) => command.run(context),
+            Self::Profile(command) => command.run(context),
             Self::Generate(command) => command.run(),
         }
     }

@@ -7,6 +7,7 @@ use taskwright_model::{Host, Result};
 
 use crate::api::Operation;
 
+pub mod agents;
 pub mod sandboxes;
 pub mod authoring;
 pub mod commits;
@@ -22,6 +23,7 @@ pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
         authoring::history::OPERATIONS,
         authoring::tagging::OPERATIONS,
         authoring::working_copy::OPERATIONS,
+        agents::OPERATIONS,
         settings::OPERATIONS,
         shelf::OPERATIONS,
         sources::OPERATIONS,

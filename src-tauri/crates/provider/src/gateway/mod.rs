@@ -4,10 +4,11 @@ mod hosts;
 mod ledger;
 mod policy;
 mod relay;
+mod socket;
 #[cfg(all(test, unix))]
 mod tests;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use axum::http::StatusCode;
@@ -15,8 +16,8 @@ use axum::response::Response;
 pub use hosts::AllowedHost;
 use ledger::Ledger;
 pub use ledger::{Account, Halt};
-use taskwright_model::{At, Result, TranscriptEvent};
-use tempfile::TempDir;
+use socket::Socket;
+use taskwright_model::{Result, TranscriptEvent};
 
 use crate::net::{self, HttpRequest, Server, lock};
 use crate::{Budget, Endpoint};
@@ -34,8 +35,7 @@ pub struct ModelAccess {
 pub struct Gateway {
     server: Server,
     shared: Arc<Shared>,
-    socket: PathBuf,
-    _dir: TempDir,
+    socket: Socket,
 }
 
 struct Shared {
@@ -50,10 +50,10 @@ impl Gateway {
     pub fn start(model: Option<ModelAccess>, hosts: &[String]) -> Result<Self> {
         let hosts = hosts.iter().map(|host| host.parse()).collect::<Result<_>>()?;
         let shared = Arc::new(Shared { key: net::made_up_key("trial"), model, hosts, ledger: Mutex::default() });
-        let dir = socket_dir()?;
-        let socket = dir.path().join("gateway");
-        let server = listen(&socket, shared.clone()).at(&socket)?;
-        Ok(Self { server, shared, socket, _dir: dir })
+        let serving = shared.clone();
+        let (listener, socket) = Socket::listen()?;
+        let server = Server::start(listener, move |request| serving.clone().serve(request));
+        Ok(Self { server, shared, socket })
     }
 
     pub fn for_hosts(hosts: &[String]) -> Result<Self> {
@@ -61,7 +61,7 @@ impl Gateway {
     }
 
     pub fn socket(&self) -> &Path {
-        &self.socket
+        &self.socket.path
     }
 
     /// Opens this gateway and nothing else.
@@ -94,27 +94,4 @@ impl Shared {
         }
         relay::relay(self, request).await
     }
-}
-
-/// Closed to other users, and with a path short enough for a socket.
-fn socket_dir() -> Result<TempDir> {
-    let parent = Some(std::env::temp_dir()).filter(|dir| dir.as_os_str().len() < 60).unwrap_or_else(|| "/tmp".into());
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("taskwright-").tempdir_in(&parent).at(&parent)
-}
-
-#[cfg(unix)]
-fn listen(socket: &Path, shared: Arc<Shared>) -> std::io::Result<Server> {
-    let _inside = net::RUNTIME.enter();
-    let listener = tokio::net::UnixListener::bind(socket)?;
-    // A container's user is not ours. The folder keeps everyone else out.
-    std::fs::set_permissions(socket, std::os::unix::fs::PermissionsExt::from_mode(0o666))?;
-    Ok(Server::start(listener, move |request| shared.clone().serve(request)))
-}
-
-#[cfg(not(unix))]
-fn listen(_socket: &Path, _shared: Arc<Shared>) -> std::io::Result<Server> {
-    Err(std::io::Error::other("the gateway needs Unix sockets; on Windows, run Taskwright under WSL"))
 }

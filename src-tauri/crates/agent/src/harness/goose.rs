@@ -1,0 +1,32 @@
+use super::*;
+
+pub const HARNESS: Harness = Harness {
+    kind: HarnessKind::Goose,
+    title: "Goose",
+    program: "goose",
+    pinned: "1.50.0",
+    package: Package::Binary { spec: "@aaif/goose-binary-linux-{cpu}@{version}", program: "bin/goose" },
+    version_flag: "--version",
+    protocols: &[Protocol::Anthropic, Protocol::Openai],
+    takes_context: true,
+    takes_mcp: true,
+    launch,
+};
+
+fn launch(briefing: &Briefing) -> Launch {
+    let (host, key) = match briefing.protocol {
+        Protocol::Anthropic => ("ANTHROPIC_HOST", "ANTHROPIC_API_KEY"),
+        Protocol::Openai => ("OPENAI_HOST", "OPENAI_API_KEY"),
+    };
+    let extensions = briefing.mcp.iter().map(|server| format!("{}:{}", server.name, command_line(server)));
+    Launch::with("run --quiet --no-session --no-profile --with-builtin developer --instructions -")
+        .option("--with-extension", extensions)
+        .env(host, briefing.url.trim_end_matches("/v1"))
+        .env(key, briefing.key)
+        .env("GOOSE_PROVIDER", briefing.protocol)
+        .env("GOOSE_MODEL", briefing.model)
+        .env("GOOSE_MODE", "auto")
+        .env_if("GOOSE_THINKING_EFFORT", briefing.effort)
+        .env_if("GOOSE_CONTEXT_LIMIT", briefing.context_tokens)
+        .envs(&["GOOSE_DISABLE_KEYRING", "GOOSE_DISABLE_SESSION_NAMING", "GOOSE_TELEMETRY_OFF"], "true")
+}
