@@ -62,16 +62,17 @@ export async function saveAll() {
 
 export const forgetDrafts = () => useDrafts.setState({}, true);
 
+export function edit<T>(document: Document<T>, onDisk: T, value: T) {
+  const { key } = document;
+  put(key, { document, base: onDisk, ...draftOf<T>(key), value });
+  clearTimeout(timers.get(key));
+  timers.set(key, setTimeout(save, PAUSE_MS, key));
+}
+
 /** The newest value of a document, typed or on disk, and the way to change it. */
 export function useDraft<T>(document: Document<T>, onDisk: T) {
-  const { key } = document;
-  const draft = useDrafts((drafts) => drafts[key]) as Draft<T> | undefined;
-  const edit = (value: T) => {
-    put(key, { document, base: onDisk, ...draftOf<T>(key), value });
-    clearTimeout(timers.get(key));
-    timers.set(key, setTimeout(save, PAUSE_MS, key));
-  };
-  return [draft ? draft.value : onDisk, edit] as const;
+  const draft = useDrafts((drafts) => drafts[document.key]) as Draft<T> | undefined;
+  return [draft ? draft.value : onDisk, (value: T) => edit(document, onDisk, value)] as const;
 }
 
 export function resolve<T>({ document, base, collision }: Draft<T>, value: T) {

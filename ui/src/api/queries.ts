@@ -1,6 +1,6 @@
 /** Reading is a cached query. Whatever changes the studio, here or elsewhere, marks the cache stale. */
 
-import { keepPreviousData, QueryClient, skipToken, useQueries, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, type Query, QueryClient, skipToken, useQueries, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { toastError } from "../components/Toasts";
 import { asError } from "./errors";
@@ -63,24 +63,35 @@ const ABOUT_THE_MACHINE: string[] = [
   "commit_diff",
 ];
 
-export function refresh(...names: Name[]) {
-  const wanted = (name: string) => (names.length ? names.includes(name as Name) : !ABOUT_THE_MACHINE.includes(name));
-  return queries.invalidateQueries({ predicate: ({ queryKey }) => wanted(String(queryKey[0])) });
+const queued = new Map<Query, Promise<void>>();
+
+/** A read that is on its way ends first, and one more follows it, however many changes came meanwhile. */
+function readAgain(query: Query): Promise<void> {
+  const invalidate = () => {
+    queued.delete(query);
+    return queries.invalidateQueries({ predicate: (it) => it === query });
+  };
+  if (query.state.fetchStatus !== "fetching" || !query.promise) return invalidate();
+  const next = queued.get(query) ?? query.promise.then(invalidate, invalidate);
+  queued.set(query, next);
+  return next;
 }
 
-/** Reads again what a change on disk may have touched. A read of one task outlives changes to the others. */
+function refreshWhere(wanted: (name: string, args: { id?: string; name?: string }) => boolean) {
+  const all = queries.getQueryCache().getAll();
+  return Promise.all(all.filter(({ queryKey }) => wanted(String(queryKey[0]), queryKey[1] ?? {})).map(readAgain));
+}
+
+export const refresh = (...names: Name[]) =>
+  refreshWhere((name) => (names.length ? names.includes(name as Name) : !ABOUT_THE_MACHINE.includes(name)));
+
+/** Reads again what a change on disk may have touched. A read of one task or source outlives changes to other tasks. */
 export function refreshAfter({ tasks, runs, settings, sources }: Change) {
   if (settings || sources) return refresh();
   const touched = [...tasks, ...runs];
-  return queries.invalidateQueries(
-    {
-      predicate: ({ queryKey: [name, args] }) => {
-        const { id, name: source } = (args ?? {}) as { id?: string; name?: string };
-        const elsewhere = id === undefined ? source !== undefined : !touched.includes(id);
-        return !ABOUT_THE_MACHINE.includes(String(name)) && !elsewhere;
-      },
-    },
-    { cancelRefetch: true },
+  return refreshWhere(
+    (name, { id, name: source }) =>
+      !ABOUT_THE_MACHINE.includes(name) && source === undefined && (id === undefined || touched.includes(id)),
   );
 }
 

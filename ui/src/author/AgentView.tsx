@@ -3,10 +3,9 @@ import { useMemo, useState } from "react";
 import { useRead } from "../api/queries";
 import { Editor } from "../components/editor/Editor";
 import { FileTree } from "../components/FileTree";
-import { Banner, Loaded } from "../components/States";
+import { Banner, Loaded, NotText } from "../components/States";
 import { counted } from "../lib/words";
 import { WORKSPACE } from "./documents";
-import { NotText } from "./Files";
 
 const PROMPT = "prompt.md";
 

@@ -60,7 +60,10 @@ function Versions({ id, versions }: { id: string; versions: TaskVersion[] }) {
             {(index) =>
               versions[index] && (
                 <div className="grow">
-                  <div>{ago(new Date(versions[index].time))}</div>
+                  <div>
+                    {ago(new Date(versions[index].time))}
+                    {versions[index].outside && <span className="faint small"> · from outside</span>}
+                  </div>
                   <div className="faint small clip">{versions[index].changed.join(", ")}</div>
                 </div>
               )

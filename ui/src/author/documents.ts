@@ -10,12 +10,13 @@ import { slug, unused } from "../lib/words";
 
 export const WORKSPACE = "workspace/";
 
-export function textDocument(id: string, path: string): Document<string> {
+/** One of the task's own files or, if `solved`, a workspace file as the solution leaves it. */
+export function textDocument(id: string, path: string, solved = false): Document<string> {
   return {
-    key: `${id}/${path}`,
+    key: solved ? `${id}/solution.patch/${path}` : `${id}/${path}`,
     async write(text, base) {
-      const { file, collision } = await call("save_task_file", { id, path, text, base });
-      remember("read_task_file", { id, path }, file);
+      const { file, collision } = await call(solved ? "save_solved_file" : "save_task_file", { id, path, text, base });
+      remember(solved ? "read_solved_file" : "read_task_file", { id, path }, file);
       return collision ? { theirs: file.text ?? "" } : undefined;
     },
     merge(base, mine, theirs) {

@@ -1,8 +1,9 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { FileDiff } from "lucide-react";
+import { FileDiff, Pencil } from "lucide-react";
 import { useEffect, useMemo, useRef } from "react";
 import type { DiffFile, DiffLine } from "../api/generated";
 import { Badge } from "./Badges";
+import { IconButton } from "./Button";
 import { Empty } from "./States";
 import { Marked } from "./Text";
 
@@ -11,6 +12,7 @@ interface DiffViewProps {
   files: readonly DiffFile[];
   /** Text to mark. The first line that holds it is scrolled to. */
   query?: string;
+  onEdit?: (file: DiffFile) => void;
 }
 
 type Row = { file: DiffFile } | { hunk: string } | DiffLine;
@@ -20,7 +22,7 @@ const LONGEST_LINE = 2000;
 
 const rowsOf = (file: DiffFile): Row[] => [{ file }, ...file.hunks.flatMap((it) => [{ hunk: it.header }, ...it.lines])];
 
-export function DiffView({ label, files, query = "" }: DiffViewProps) {
+export function DiffView({ label, files, query = "", onEdit }: DiffViewProps) {
   const rows = useMemo(() => files.flatMap(rowsOf), [files]);
   const target = useMemo(() => {
     const wanted = query.toLowerCase();
@@ -45,7 +47,7 @@ export function DiffView({ label, files, query = "" }: DiffViewProps) {
       <div style={{ height: virtualizer.getTotalSize(), paddingTop: shown[0]?.start }}>
         {shown.map(({ index }) => (
           <div key={index} data-index={index} ref={virtualizer.measureElement}>
-            {rows[index] && <DiffRow row={rows[index]} current={index === target} query={query} />}
+            {rows[index] && <DiffRow row={rows[index]} current={index === target} query={query} onEdit={onEdit} />}
           </div>
         ))}
       </div>
@@ -69,7 +71,12 @@ export function LineCounts({ added, removed }: { added: number; removed: number 
 const TONES = { added: "good", removed: "bad", context: undefined };
 const SIGNS = { added: "+", removed: "−", context: "" };
 
-function DiffRow({ row, current, query }: { row: Row; current: boolean; query: string }) {
+function DiffRow({
+  row,
+  current,
+  query = "",
+  onEdit,
+}: { row: Row; current: boolean } & Pick<DiffViewProps, "query" | "onEdit">) {
   if ("hunk" in row) return <div className="diff-line hunk clip">{row.hunk}</div>;
   if ("file" in row) {
     const { path, old_path, change, binary, added, removed } = row.file;
@@ -78,6 +85,9 @@ function DiffRow({ row, current, query }: { row: Row; current: boolean; query: s
         <span className="grow clip">{change === "renamed" ? `${old_path} → ${path}` : path}</span>
         {change !== "modified" && <Badge>{change}</Badge>}
         {binary ? <Badge>binary</Badge> : <LineCounts added={added} removed={removed} />}
+        {onEdit && !binary && change !== "deleted" && (
+          <IconButton small icon={Pencil} label={`Edit ${path}`} onPress={() => onEdit(row.file)} />
+        )}
       </div>
     );
   }

@@ -1,11 +1,11 @@
 /** What a pane shows when it has no content to show: empty, loading, failed or stale. */
 
 import type { UseQueryResult } from "@tanstack/react-query";
-import { CircleAlert, CircleCheck, Info, type LucideIcon, RotateCw, TriangleAlert } from "lucide-react";
+import { CircleAlert, CircleCheck, FileQuestion, Info, type LucideIcon, RotateCw, TriangleAlert } from "lucide-react";
 import { Component, type ReactNode } from "react";
 import { asError, place } from "../api/errors";
 import type { StudioError } from "../api/generated";
-import { capitalised } from "../lib/words";
+import { capitalised, size } from "../lib/words";
 import type { Tone } from "./Badges";
 import { Button } from "./Button";
 import { Message } from "./Text";
@@ -28,6 +28,12 @@ export function Empty({ icon: Icon, title, tone = "plain", actions, children }: 
     </div>
   );
 }
+
+export const NotText = ({ bytes }: { bytes: number }) => (
+  <Empty icon={FileQuestion} title="This file cannot be shown">
+    It is not text, or it is too large ({size(bytes)}).
+  </Empty>
+);
 
 export function Loading() {
   return (

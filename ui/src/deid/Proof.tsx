@@ -1,24 +1,23 @@
 import { FileText, Play } from "lucide-react";
 import { useState } from "react";
 import { place } from "../api/errors";
-import type { Applied, BrokenTest, DeidSummary, Leak, Verification } from "../api/generated";
+import type { Applied, DeidSummary, Leak } from "../api/generated";
 import { runJob, useJob } from "../api/jobs";
 import { reporting, useRead } from "../api/queries";
-import { Badge } from "../components/Badges";
 import { Button } from "../components/Button";
 import { LinesField, TextField } from "../components/Fields";
 import { JobProgress } from "../components/JobProgress";
-import { Fold, Scroll, Section, Stat } from "../components/Layout";
-import { askForPath } from "../components/PathField";
+import { Scroll, Section, Stat } from "../components/Layout";
 import { Banner } from "../components/States";
-import { Message, Sentence } from "../components/Text";
-import { toast } from "../components/Toasts";
+import { Message } from "../components/Text";
 import { counted, figure } from "../lib/words";
 import { useCommands } from "../shell/commands";
 import { type NextStep, useNextStep } from "../shell/nextStep";
 import { go, taskOf, useRoute } from "../shell/route";
+import { Dependencies } from "./Dependencies";
 import { topicOf } from "./decisions";
 import { openReport, openTerms } from "./dialogs";
+import { TestComparison } from "./TestComparison";
 
 interface ProofProps {
   name: string;
@@ -108,7 +107,7 @@ export function Proof({ name, summary, last, before }: ProofProps) {
           {verification && !current && (
             <Banner tone="warn">These results are stale: the decisions have changed since.</Banner>
           )}
-          {verification && <Tests verification={verification} />}
+          {verification && <TestComparison name={name} verification={verification} />}
           <div className="card pad stack">
             <LinesField
               label="Set-up"
@@ -154,109 +153,5 @@ function Leaks({ name, leaks }: { name: string; leaks: Leak[] }) {
         ))}
       </ul>
     </>
-  );
-}
-
-function Tests({ verification: { tests, problem } }: { verification: Verification }) {
-  if (!tests) {
-    return (
-      <Banner tone="warn">
-        <span className="prose">
-          <Sentence text={problem ?? "no tests were run"} />
-        </span>
-      </Banner>
-    );
-  }
-  const { passed_before, passed_after, failed_before, broken } = tests;
-  const already = failed_before > 0 && ` ${counted(failed_before, "test")} failed already.`;
-  return (
-    <>
-      <Banner tone={broken.length ? "bad" : "good"}>
-        {broken.length
-          ? `The rewrite broke ${counted(broken.length, "test")}.`
-          : "Every test that passed still passes."}{" "}
-        {figure(passed_before)} passed before, {figure(passed_after)} after.{already}
-      </Banner>
-      {broken.length > 0 && (
-        <ul className="card rows">
-          {broken.slice(0, MOST_SHOWN).map((test, at) => (
-            <Broken key={test.id} test={test} initially={at === 0} />
-          ))}
-        </ul>
-      )}
-    </>
-  );
-}
-
-function Broken({
-  test: { id, message, causes, explanation, repairs },
-  initially,
-}: {
-  test: BrokenTest;
-  initially: boolean;
-}) {
-  const summary = (
-    <>
-      <code className="grow clip">{id}</code>
-      {causes.slice(0, 2).map(({ original, replacement }) => (
-        <Badge key={original}>
-          {original} → {replacement}
-        </Badge>
-      ))}
-    </>
-  );
-  return (
-    <li>
-      <Fold summary={summary} initially={initially}>
-        {[explanation, ...repairs].map((text) => (
-          <p key={text} className="soft prose">
-            <Sentence text={text} />
-          </p>
-        ))}
-        {message && <pre className="output">{message}</pre>}
-      </Fold>
-    </li>
-  );
-}
-
-function Dependencies({ name }: { name: string }) {
-  const found = useRead("private_dependencies", { name }).data ?? [];
-  if (found.length === 0) return null;
-  const vendor = (dependency: string) =>
-    askForPath({
-      title: `Vendor ${dependency}`,
-      label: "Its source code",
-      hint: "It is copied into the workspace and de-identified under the same names.",
-      kinds: ["folder", "file"],
-      action: "Vendor",
-      onAnswer: async (path) => {
-        await runJob(
-          "vendor_dependency",
-          { name, dependency, path },
-          { topic: topicOf(name), title: `Vendoring ${dependency}` },
-        );
-        toast(`Vendored ${dependency}. Review what it added.`);
-      },
-    });
-  return (
-    <Section title="Private dependencies" note="nobody outside your company can install these">
-      <ul className="card rows">
-        {found.map(({ name: dependency, manifest, reason, vendored }) => (
-          <li key={`${manifest} ${dependency}`} className="row">
-            <code className="fixed">{dependency}</code>
-            <span className="grow clip faint" title={manifest}>
-              {reason}
-            </span>
-            {vendored ? (
-              <Badge tone="good">Vendored</Badge>
-            ) : (
-              <Button small onPress={() => vendor(dependency)}>
-                Vendor…
-              </Button>
-            )}
-          </li>
-        ))}
-      </ul>
-    </Section>
   );
 }

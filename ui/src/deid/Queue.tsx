@@ -31,7 +31,6 @@ export function Queue({ name, summary }: { name: string; summary: DeidSummary })
     filter: { kind, undecided, search },
     ...page,
   }));
-  // biome-ignore lint/correctness/useExhaustiveDependencies: another filter is another list, which starts at its top
   useEffect(() => setCursor({ index: 0 }), [kind, undecided, search]);
 
   const total = head.data?.total ?? 0;

@@ -2,11 +2,10 @@ import { FileCode } from "lucide-react";
 import { useMemo, useState } from "react";
 import type { ExportFormat, ExportSide } from "../api/generated";
 import { useRead } from "../api/queries";
-import { NotText } from "../author/Files";
 import { Editor } from "../components/editor/Editor";
 import { Segments } from "../components/Fields";
 import { FileTree } from "../components/FileTree";
-import { Empty, Loaded } from "../components/States";
+import { Empty, Loaded, NotText } from "../components/States";
 
 const SIDES = [
   { id: "agent", label: "Agent side", about: "The agent can read all of this." },

@@ -32,8 +32,8 @@ function extensions({ label, value, prose, onChange, placeholder: hint }: Editor
     ]),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-    // A file keeps its own line ends: with mixed ones, a carriage return stays part of its line.
-    EditorState.lineSeparator.of(value.includes("\r\n") && !/(^|[^\r])\n/.test(value) ? "\r\n" : "\n"),
+    // The core turns CRLF to LF and back. With mixed line ends, a carriage return stays part of its line.
+    EditorState.lineSeparator.of("\n"),
     EditorState.readOnly.of(!onChange),
     hint ? placeholder(hint) : [],
   ];
@@ -63,9 +63,7 @@ export default function CodeEditor(props: EditorProps) {
 
   useEffect(() => {
     if (!view || view.state.sliceDoc() === value) return;
-    const { from, to, insert } = smallestChange(view.state.doc.toString(), view.state.toText(value).toString());
-    const changes = { from, to, insert: insert.replaceAll("\n", view.state.lineBreak) };
-    view.dispatch({ changes, annotations: fromOutside.of(true) });
+    view.dispatch({ changes: smallestChange(view.state.sliceDoc(), value), annotations: fromOutside.of(true) });
   }, [view, value]);
 
   useEffect(() => {

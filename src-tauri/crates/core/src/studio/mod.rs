@@ -11,6 +11,8 @@ pub mod agents;
 pub mod sandboxes;
 pub mod authoring;
 pub mod commits;
+pub mod authoring;
+pub mod sandboxes;
 pub mod settings;
 pub mod shelf;
 pub mod sources;
@@ -21,6 +23,7 @@ pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
         sandboxes::OPERATIONS,
         authoring::files::OPERATIONS,
         authoring::history::OPERATIONS,
+        authoring::solution::OPERATIONS,
         authoring::tagging::OPERATIONS,
         authoring::working_copy::OPERATIONS,
         agents::OPERATIONS,

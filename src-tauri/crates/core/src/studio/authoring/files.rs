@@ -61,7 +61,7 @@ pub struct SavedFile {
 }
 
 impl FileText {
-    fn new(path: &str, bytes: Option<&[u8]>) -> Self {
+    pub(super) fn new(path: &str, bytes: Option<&[u8]>) -> Self {
         let content = bytes.unwrap_or_default();
         let text = str::from_utf8(content).ok().filter(|text| text.len() <= MAX_SHOWN_BYTES && !text.contains('\0'));
         let text = text.map(|text| if has_crlf_throughout(content) { text.replace("\r\n", "\n") } else { text.into() });
@@ -70,7 +70,7 @@ impl FileText {
 }
 
 /// Such a file is shown with LF, which editors in a page use, and saved with CRLF again.
-fn has_crlf_throughout(bytes: &[u8]) -> bool {
+pub(super) fn has_crlf_throughout(bytes: &[u8]) -> bool {
     let mut lines = bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n")).peekable();
     lines.peek().is_some() && lines.all(|line| line.ends_with(b"\r\n"))
 }

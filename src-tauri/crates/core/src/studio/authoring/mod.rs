@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod history;
+pub mod solution;
 pub mod tagging;
 #[cfg(test)]
 pub(crate) mod tests;
