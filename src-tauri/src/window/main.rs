@@ -1,1 +1,64 @@
-fn main() {}
+//! The window: a page, and the few commands that join it to the core.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod calls;
+mod desktop;
+mod session;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use taskwright_cli::machine;
+use taskwright_core::model::{Error, Result};
+use tauri::Manager;
+
+use crate::calls::Jobs;
+use crate::session::Session;
+
+/// The Taskwright window.
+#[derive(Parser)]
+#[command(name = "taskwright-studio", version)]
+struct Arguments {
+    /// The studio to open [default: the one that holds the current folder, or the last one opened]
+    studio: Option<PathBuf>,
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            taskwright_cli::report_error(&error, false);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    let host = machine::host();
+    if cfg!(target_os = "linux") && host.var("DISPLAY").or(host.var("WAYLAND_DISPLAY")).is_none() {
+        return Err(Error::not_found("there is no display to open the window on")
+            .hint("Run it on a desktop, or use the `taskwright` command, which does all the same work."));
+    }
+    tauri::Builder::default()
+        .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_notification::init())
+        .manage(Session::new(machine::home(&host)?, host))
+        .manage(Jobs::default())
+        .setup(move |app| {
+            app.state::<Session>().start(app.handle(), arguments.studio);
+            Ok(())
+        })
+        .invoke_handler(tauri::generate_handler![
+            calls::call,
+            calls::cancel,
+            session::session,
+            session::open_studio,
+            desktop::pick,
+            desktop::notify,
+            desktop::open_in_editor,
+        ])
+        .run(tauri::generate_context!())
+        .map_err(Error::internal)
+}
