@@ -210,9 +210,10 @@ fn input<T: DeserializeOwned>(call: &ToolCall) -> Result<T, Objection> {
 
 /// A schema in the subset that providers enforce: no references, bounds or formats, and choices as plain lists.
 fn schema<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    let settings =
+        SchemaSettings::default().with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
     let plain = schemars::transform::RecursiveTransform(|schema: &mut schemars::Schema| {
-        for keyword in ["$schema", "title", "format", "minimum", "maximum", "default"] {
+        for keyword in ["title", "format", "minimum", "maximum", "default"] {
             schema.remove(keyword);
         }
         if let Some(Value::Array(choices)) = schema.remove("oneOf") {
@@ -221,6 +222,5 @@ fn schema<T: JsonSchema>() -> Value {
             schema.insert("enum".into(), choices.iter().flat_map(values).collect());
         }
     });
-    let settings = SchemaSettings { meta_schema: None, ..settings }.with_transform(plain);
-    settings.into_generator().into_root_schema_for::<T>().to_value()
+    settings.with_transform(plain).into_generator().into_root_schema_for::<T>().to_value()
 }

@@ -226,7 +226,7 @@ fn suggestions_name_their_model_and_are_checked() {
     let rubric = Rubric { criteria: vec![criterion(Dimension::Communication, "Warns.")] };
     let drafted = panel.draft_criteria(&rubric, &[(RECORD, "fail".into())], &OpenGate, &job).unwrap();
     assert_eq!((&drafted.model[..], &drafted.value[0].id[..]), ("judge", "it-2"));
-    assert!(model.requests()[0].body.to_string().contains(r#""enum":["required","bonus","danger"]"#));
+    assert!(model.requests()[0].body.to_string().contains(r#""enum":["required","danger","bonus"]"#));
     assert_eq!(panel.restate("Fix it", "ops", Language::Chinese, &OpenGate, &job).unwrap().value, "回调老报错");
     assert_eq!(panel.triage(&RECORD, "test_retry", &OpenGate, &job).unwrap().cause, FailureCause::FairFailure);
     assert!((panel.advise(&RECORD, b"", &OpenGate, &job).unwrap().total - 0.65).abs() < 1e-9);
