@@ -66,10 +66,15 @@ pub fn play(stage: &Stage, harness: &Harness, installer: &Installer) -> Result<P
         stage.session.write(path, content.as_bytes())?;
     }
     let script = launch.arguments.iter().fold(program, |script, argument| format!("{script} {}", quote(argument)));
-    let played = Played { version: Some(version), ..Played::default() };
+    let played = Played { version: Some(version.clone()), ..Played::default() };
     let Some(output) = supervise::run(stage, &script, &launch.env, stage.prompt)? else { return Ok(played) };
 
     let (log, account) = (output.text(), gateway.account());
+    if stage.settings.effort.is_some() && account.turns > 0 && !account.saw_effort {
+        let text = format!("{} {version} does not apply `effort` to {}.", harness.title, stage.model());
+        stage.job.note(&text);
+        stage.recorder.notice(text)?;
+    }
     let ending = match output.exit {
         Exit::TimedOut => Ending::TimedOut,
         Exit::Code(code) if account.concluded || (code == 0 && account.turns > 0) => Ending::Finished,

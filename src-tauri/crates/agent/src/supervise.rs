@@ -37,6 +37,7 @@ pub fn run(stage: &Stage, script: &str, env: &[(&str, String)], stdin: &str) -> 
         (output, follower.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     followed?;
+    recorder.record(gateway.take_events())?;
     match output {
         Err(error) if error.code == ErrorCode::Cancelled => stage.job.go_on().map(|()| None),
         output => output.map(Some),

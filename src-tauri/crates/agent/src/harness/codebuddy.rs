@@ -27,8 +27,11 @@ const TURNED_OFF: [&str; 6] = [
 ];
 
 fn launch(briefing: &Briefing) -> Launch {
+    // It sends no effort to a model that it does not know to reason.
+    let model = json!({"id": briefing.model, "supportsToolCall": true, "supportsReasoning": true});
+    let models = json!({"models": Vec::from_iter(briefing.effort.map(|_| model))});
     Launch::with("--print --dangerously-skip-permissions --strict-mcp-config")
-        .option("--disallowedTools", ["WebSearch,WebFetch,AskUserQuestion"])
+        .option("--disallowedTools", ["WebSearch", "WebFetch", "AskUserQuestion"])
         .option("--mcp-config", [mcp_config(briefing.mcp)])
         .option("--model", [briefing.model])
         .option("--effort", briefing.effort)
@@ -37,4 +40,5 @@ fn launch(briefing: &Briefing) -> Launch {
         .envs(&OTHER_MODELS, briefing.model)
         .env_if("CODEBUDDY_AUTO_COMPACT_WINDOW", briefing.context_tokens)
         .envs(&TURNED_OFF, "1")
+        .file(format!("{}/.codebuddy/models.json", briefing.home), models.to_string())
 }

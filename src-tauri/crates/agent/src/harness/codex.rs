@@ -26,6 +26,9 @@ fn launch(briefing: &Briefing) -> Launch {
         "model_context_window": briefing.context_tokens,
         "model_provider": "gateway",
         "web_search": "disabled",
+        "tools": {"experimental_request_user_input": {"enabled": false}},
+        // A login shell would reset PATH, and lose the task's toolchain.
+        "allow_login_shell": false,
         "check_for_update_on_startup": false,
         "analytics": {"enabled": false},
         "feedback": {"enabled": false},

@@ -13,6 +13,9 @@ pub const HARNESS: Harness = Harness {
     launch,
 };
 
+/// Goose gives a Claude model that is newer than itself only 4,096 tokens for an answer.
+const CLAUDE_ANSWER_TOKENS: u32 = 64_000;
+
 fn launch(briefing: &Briefing) -> Launch {
     let (host, key) = match briefing.protocol {
         Protocol::Anthropic => ("ANTHROPIC_HOST", "ANTHROPIC_API_KEY"),
@@ -27,6 +30,7 @@ fn launch(briefing: &Briefing) -> Launch {
         .env("GOOSE_MODEL", briefing.model)
         .env("GOOSE_MODE", "auto")
         .env_if("GOOSE_THINKING_EFFORT", briefing.effort)
+        .env_if("GOOSE_MAX_TOKENS", briefing.model.contains("claude").then_some(CLAUDE_ANSWER_TOKENS))
         .env_if("GOOSE_CONTEXT_LIMIT", briefing.context_tokens)
         .envs(&["GOOSE_DISABLE_KEYRING", "GOOSE_DISABLE_SESSION_NAMING", "GOOSE_TELEMETRY_OFF"], "true")
 }

@@ -20,6 +20,8 @@ pub struct Account {
     pub turns: u32,
     /// Whether the last turn called no tool, so that the model had finished.
     pub concluded: bool,
+    /// Whether any call said how hard the model should think.
+    pub saw_effort: bool,
     /// A fault from which the agent has not recovered.
     pub fault: Option<Fault>,
     /// If the agent left its last call unanswered: how long the provider had sent nothing.
@@ -62,8 +64,9 @@ impl Ledger {
     }
 
     /// A request repeats every earlier result, and only the new ones are events.
-    pub fn asked(&mut self, outputs: Vec<ToolOutput>) {
+    pub fn asked(&mut self, outputs: Vec<ToolOutput>, names_effort: bool) {
         self.broke_off = None;
+        self.account.saw_effort |= names_effort;
         let new = outputs.into_iter().filter(|output| self.awaited.remove(&output.id));
         self.events.extend(new.map(ToolOutput::into_event));
     }

@@ -112,7 +112,7 @@ impl Call {
         let request = read_request(body).inspect_err(|why| lock(&shared.ledger).failed(Fault::withheld(why), true))?;
         let is_turn = !model.has_asides || !wire::tools(&request).is_empty();
         let mut ledger = lock(&shared.ledger);
-        ledger.asked(api.tool_outputs(&request));
+        ledger.asked(api.tool_outputs(&request), wire::names_effort(&request));
         let account = ledger.account();
         if is_turn && model.max_turns.is_some_and(|limit| account.turns >= limit) {
             ledger.halt(Halt::Turns);

@@ -160,6 +160,11 @@ pub fn tools(request: &Value) -> Vec<&Value> {
     tools
 }
 
+pub fn names_effort(request: &Value) -> bool {
+    let places = ["/reasoning_effort", "/reasoning/effort", "/output_config/effort", "/thinking/budget_tokens"];
+    places.into_iter().filter_map(|place| request.pointer(place)).any(|effort| !effort.is_null())
+}
+
 pub fn items(list: &Value) -> std::slice::Iter<'_, Value> {
     list.as_array().map_or([].iter(), |items| items.iter())
 }
