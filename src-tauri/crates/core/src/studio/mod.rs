@@ -11,8 +11,6 @@ pub mod agents;
 pub mod sandboxes;
 pub mod authoring;
 pub mod commits;
-pub mod authoring;
-pub mod sandboxes;
 pub mod settings;
 pub mod shelf;
 pub mod sources;
