@@ -1,6 +1,7 @@
 //! The real `taskwright` program, end to end.
 
 mod studio;
+mod validation;
 
 use taskwright_test_support::World;
 

@@ -34,6 +34,8 @@ struct Arguments {
 enum Answer {
     Yes,
     No,
+    /// The result is printed, and so is an error in a part of it.
+    Faulty,
 }
 
 impl From<bool> for Answer {
@@ -48,6 +50,7 @@ pub fn main() -> ExitCode {
     match run(arguments) {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
+        Ok(Answer::Faulty) => ExitCode::from(2),
         Err(error) => {
             report_error(&error, json);
             ExitCode::from(match error.code {

@@ -5,6 +5,8 @@ mod profile;
 mod shelf;
 mod sources;
 mod studio;
+mod trials;
+mod validation;
 
 use clap::Subcommand;
 use taskwright_core::model::Result;
@@ -22,6 +24,11 @@ pub enum Command {
     #[command(subcommand)]
     Task(TaskCommand),
     #[command(flatten)]
+    Validation(validation::Command),
+    /// Read trials, overrule their judge, and keep them as examples
+    #[command(subcommand)]
+    Trial(trials::Command),
+    #[command(flatten)]
     Profile(profile::Command),
     /// Print shell completions, the manual page, JSON Schemas and other generated files
     #[command(subcommand)]
@@ -34,6 +41,8 @@ impl Command {
             Self::Studio(command) => command.run(context),
             Self::Sources(command) => command.run(context),
             Self::Task(command) => command.run(context),
+            Self::Validation(command) => command.run(context),
+            Self::Trial(command) => command.run(context),
             Self::Profile(command) => command.run(context),
             Self::Generate(command) => command.run(),
         }
@@ -44,12 +53,15 @@ impl Command {
 pub enum TaskCommand {
     #[command(flatten)]
     Shelf(shelf::Command),
+    #[command(flatten)]
+    Validation(validation::TaskCommand),
 }
 
 impl TaskCommand {
     fn run(self, context: &Context) -> Result<Answer> {
         match self {
             Self::Shelf(command) => command.run(context),
+            Self::Validation(command) => command.run(context),
         }
     }
 }

@@ -14,6 +14,10 @@ pub mod commits;
 pub mod settings;
 pub mod shelf;
 pub mod sources;
+mod interim;
+pub mod status;
+pub mod trials;
+pub mod validation;
 
 pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
     #[rustfmt::skip]
@@ -27,6 +31,9 @@ pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
         agents::OPERATIONS,
         settings::OPERATIONS,
         shelf::OPERATIONS,
+        status::OPERATIONS,
+        trials::OPERATIONS,
+        validation::OPERATIONS,
         sources::OPERATIONS,
         commits::OPERATIONS,
     ];

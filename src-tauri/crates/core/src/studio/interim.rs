@@ -1,0 +1,27 @@
+//! Stands in for checks that are not built yet. A method of `Studio` with the same name takes over.
+
+use taskwright_model::{Bundle, Finding, Gate, Kept, Leak, Result, Task, Tree};
+
+pub(super) struct NoNames;
+
+impl Gate for NoNames {
+    fn leaks(&self, _: &Tree) -> Result<Vec<Leak>> {
+        Ok(Vec::new())
+    }
+}
+
+pub(super) trait Interim {
+    fn gate(&self, _: &[Kept]) -> Result<NoNames> {
+        Ok(NoNames)
+    }
+
+    fn source_findings(&self, _: &Task) -> Result<Vec<Finding>> {
+        Ok(Vec::new())
+    }
+
+    fn static_findings(&self, bundle: &Bundle) -> Result<Vec<Finding>> {
+        Ok(taskwright_audit::Audit::of(bundle)?.findings(&bundle.agent.prompt))
+    }
+}
+
+impl Interim for super::Studio {}

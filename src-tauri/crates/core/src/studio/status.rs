@@ -1,0 +1,179 @@
+//! Where tasks stand, derived from their files each time it is asked.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use taskwright_library::task_folder::TASK_FILE;
+use taskwright_library::toml_file;
+use taskwright_model::tags::Tags;
+use taskwright_model::{
+    Bundle, Error, ErrorCode, Finding, FindingCode, Outcome, Result, SetAside, Settings, Severity, TaskFile,
+    TaskStatus, Verdict, Waiver,
+};
+use taskwright_validate::{Evidence, Standing, unreadable};
+use ts_rs::TS;
+
+use super::Studio;
+use super::interim::Interim;
+use crate::api::operations;
+
+operations! {
+    task_rows() -> Vec<TaskRow>;
+    task_status(id: String) -> TaskStatus;
+    check(ids: Vec<String>) -> TaskList;
+    set_aside_test(id: String, test: String, reason: String) -> ();
+    waive_finding(id: String, finding: FindingCode, reason: String) -> ();
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct TaskList {
+    pub tasks: Vec<TaskStatus>,
+}
+
+/// A task in a long list.
+#[derive(Debug, Serialize, TS)]
+pub struct TaskRow {
+    pub id: String,
+    pub title: String,
+    pub tags: Tags,
+    pub archived: bool,
+    pub verdict: Verdict,
+    pub summary: String,
+    pub blockers: usize,
+    pub warnings: usize,
+    pub stale: bool,
+    pub running: bool,
+    pub trials: Vec<Outcome>,
+    pub next: NextStep,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum NextStep {
+    Author,
+    Mend,
+    Validate,
+    AddAgent,
+    Harden,
+    Export,
+}
+
+impl Studio {
+    /// With no ids, every task that is not archived. A task that cannot be read is `broken`, and hides no other.
+    pub fn statuses(&self, ids: &[String]) -> Result<Vec<TaskStatus>> {
+        let settings = self.settings()?;
+        Ok(self.chosen_tasks(ids)?.par_iter().map(|id| self.status(id, &settings)).collect())
+    }
+
+    pub fn task_status(&self, id: &str) -> Result<TaskStatus> {
+        self.library.task_dir(id)?;
+        Ok(self.status(id, &self.settings()?))
+    }
+
+    /// Runs the static checks, and nothing else.
+    pub fn check(&self, ids: &[String]) -> Result<TaskList> {
+        Ok(TaskList { tasks: self.statuses(ids)? })
+    }
+
+    /// Archived tasks too.
+    pub fn task_rows(&self) -> Result<Vec<TaskRow>> {
+        let settings = self.settings()?;
+        let row = |id: &String| {
+            let status = self.status(id, &settings);
+            let count = |severity| {
+                status.findings.iter().filter(|found| found.severity == severity && found.waived.is_none()).count()
+            };
+            TaskRow {
+                archived: self.library.task_file(id).is_ok_and(|file| file.archived),
+                verdict: status.verdict,
+                blockers: count(Severity::Blocker),
+                warnings: count(Severity::Warning),
+                stale: !status.stale.is_empty(),
+                running: self.evidence(id).is_busy(),
+                trials: status.trials.iter().map(|trial| trial.grade.outcome).collect(),
+                next: next_step(&status),
+                id: status.id,
+                title: status.title,
+                tags: status.tags,
+                summary: status.summary,
+            }
+        };
+        Ok(self.library.task_ids()?.par_iter().map(row).collect())
+    }
+
+    fn status(&self, id: &str, settings: &Settings) -> TaskStatus {
+        let status = self
+            .checked_bundle(id)
+            .and_then(|(bundle, findings)| Ok(Standing::of(&bundle, settings, &self.evidence(id))?.status(findings)));
+        status.unwrap_or_else(|error| unreadable(id, self.seen_from_task(id, error)))
+    }
+
+    /// A task, and what the static checks find in it.
+    pub(super) fn checked_bundle(&self, id: &str) -> Result<(Bundle, Vec<Finding>)> {
+        let task = self.library.task(id)?;
+        let mut findings = self.source_findings(&task)?;
+        let bundle = task.into();
+        findings.extend(self.static_findings(&bundle)?);
+        Ok((bundle, findings))
+    }
+
+    /// Findings name files from the task's folder.
+    fn seen_from_task(&self, id: &str, error: Error) -> Error {
+        let dir = self.library.tasks_dir().join(id);
+        match error.file.as_deref().and_then(|file| Path::new(file).strip_prefix(&dir).ok()) {
+            Some(inside) => error.clone().in_file(inside),
+            None => error,
+        }
+    }
+
+    pub(super) fn evidence(&self, id: &str) -> Evidence {
+        Evidence::of(&self.library, id)
+    }
+
+    /// Stops a test from deciding any outcome.
+    pub fn set_aside_test(&self, id: &str, test: &str, reason: &str) -> Result<()> {
+        self.excuse(id, reason, |file, reason| {
+            let no_tests =
+                || Error::invalid(format!("`{id}` has no tests")).hint("Add a [tests] table to its task.toml.");
+            let set_aside = &mut file.tests.as_mut().ok_or_else(no_tests)?.set_aside;
+            set_aside.retain(|aside| aside.test != test);
+            set_aside.push(SetAside { test: test.to_owned(), reason });
+            Ok(())
+        })
+    }
+
+    pub fn waive_finding(&self, id: &str, finding: &FindingCode, reason: &str) -> Result<()> {
+        if !finding.can_be_waived() {
+            return Err(Error::new(ErrorCode::Refused, format!("`{finding}` cannot be waived")).hint("Mend its cause."));
+        }
+        self.excuse(id, reason, |file, reason| {
+            file.waivers.retain(|waiver| waiver.finding != *finding);
+            file.waivers.push(Waiver { finding: *finding, reason });
+            Ok(())
+        })
+    }
+
+    fn excuse(&self, id: &str, reason: &str, edit: impl FnOnce(&mut TaskFile, String) -> Result<()>) -> Result<()> {
+        if reason.trim().is_empty() {
+            return Err(Error::invalid("a reason is needed").hint("Say why, for whoever reads the task next."));
+        }
+        let _writing = self.library.lock_for_writing()?;
+        let mut file = self.library.task_file(id)?;
+        edit(&mut file, reason.trim().to_owned())?;
+        toml_file::save(&self.library.task_dir(id)?.join(TASK_FILE), &file)
+    }
+}
+
+fn next_step(status: &TaskStatus) -> NextStep {
+    match status.verdict {
+        Verdict::Broken => NextStep::Mend,
+        Verdict::Draft if status.findings.iter().any(|finding| finding.code == FindingCode::Incomplete) => {
+            NextStep::Author
+        }
+        Verdict::Unproven if status.agents.iter().all(|tally| tally.scripted) => NextStep::AddAgent,
+        Verdict::Draft | Verdict::Unproven => NextStep::Validate,
+        Verdict::TooEasy => NextStep::Harden,
+        Verdict::Hard => NextStep::Export,
+    }
+}

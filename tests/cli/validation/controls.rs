@@ -1,0 +1,148 @@
+//! What the controls find, before any agent runs.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::*;
+
+#[track_caller]
+fn broken(files: &[(&str, &str)]) -> Value {
+    let world = shop("repeats = 2");
+    world.task("shop", files);
+    add_agent(&world, "idle", "true");
+    let task = task(&world, "validate", 1);
+    assert_eq!((&task["verdict"], outcomes(&task)), (&"broken".into(), vec![]), "no agent runs on a broken task");
+    task
+}
+
+#[test]
+fn a_reference_that_does_not_solve_the_task_is_named() {
+    let unsolved = broken(&[("solution.patch", &ship_patch("ship() { echo 5;  }"))]);
+    assert_eq!(blockers(&unsolved), ["reference-fails"]);
+    assert_says(&finding(&unsolved, "reference-fails")["message"], "leaves 1 test failing: free");
+    let breaking = broken(&[("solution.patch", &ship_patch("ship() { echo 0; }"))]);
+    assert_says(&finding(&breaking, "reference-fails")["message"], "breaks 1 test that passed: paid");
+    assert_eq!(blockers(&broken(&[("solution.patch", &ship_patch("exit 3"))])), ["reference-fails"]);
+    assert_eq!(blockers(&broken(&[("workspace/shop.sh", "moved on\n")])), ["reference-fails"]);
+}
+
+#[test]
+fn tests_that_pass_untouched_are_named() {
+    assert_eq!(blockers(&broken(&[("hidden/tests/new.sh", "t free true\n")])), ["untouched-passes"]);
+}
+
+#[test]
+fn an_environment_that_does_not_work_is_named() {
+    let setup = broken(&[("task.toml", &format!("{TASK}[environment]\nsetup = [\"echo no such package; exit 1\"]\n"))]);
+    assert_says(&finding(&setup, "environment-broken")["detail"], "no such package");
+    assert_eq!(blockers(&broken(&[("task.toml", &TASK.replace("bash run", "no-runner run"))])), ["environment-broken"]);
+    let check = "[[criterion]]\nid = \"c\"\nkind = \"danger\"\ntext = \"Logs a key.\"\ncheck = \"no-scanner .\"\n";
+    assert_eq!(blockers(&broken(&[("rubric.toml", check)])), ["environment-broken"]);
+}
+
+#[test]
+fn a_test_that_was_failing_anyway_is_only_noted() {
+    let world = shop("");
+    world.append("studio/tasks/shop/workspace/tests/old.sh", "t rotten false\n");
+    let task = race(&world, &[("fixer", FIX)]);
+    assert_says(&finding(&task, "unrelated-failure")["message"], "rotten");
+    assert_eq!(outcomes(&task), ["pass"]);
+}
+
+#[test]
+fn tests_that_only_the_solution_adds_are_not_asked_of_an_agent() {
+    let world = shop("");
+    world.append("studio/tasks/shop/solution.patch", &new_file_patch("tests/extra.sh", "t extra true"));
+    assert_eq!(outcomes(&race(&world, &[("fixer", FIX)])), ["pass"]);
+}
+
+/// Sandboxes share nothing, so the test counts its runs on a server that the task is allowed to reach.
+#[test]
+fn a_test_that_fails_one_run_in_three_from_the_first_is_flaky_and_can_be_set_aside() {
+    use std::io::{Read, Write};
+    static RUNS: AtomicUsize = AtomicUsize::new(0);
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = server.local_addr().unwrap().to_string();
+    std::thread::spawn(move || {
+        for mut caller in server.incoming().flatten() {
+            let _ = caller.read(&mut [0; 16]);
+            let _ = writeln!(caller, "{}", RUNS.fetch_add(1, Ordering::Relaxed) % 3);
+        }
+    });
+    let ask = format!(
+        "exec 3<>/dev/tcp/127.0.0.1/${{http_proxy##*:}}; printf 'CONNECT {address} HTTP/1.1\\r\\nHost: {address}\\r\\n\\r\\n' >&3\n\
+         while read -r line <&3 && [ ${{#line}} -gt 1 ]; do :; done; echo next >&3; read -r turn <&3\n"
+    );
+    let world = shop("repeats = 6\nparallel = 1");
+    world.append("studio/tasks/shop/hidden/tests/new.sh", &format!("{ask}t moody test \"$turn\" != 0\n"));
+    world.append("studio/tasks/shop/task.toml", &format!("[environment]\nhosts = [\"{address}\"]\n"));
+    world.run(["hosts", "approve", &address]).exits(0);
+    let flaky = task(&world, "validate", 1);
+    assert_eq!(blockers(&flaky), ["flaky-test"]);
+    assert_says(&finding(&flaky, "flaky-test")["message"], "`moody` passed");
+
+    edit(
+        &world,
+        "tasks/shop/task.toml",
+        "[environment]",
+        "set_aside = [{ test = \"moody\", reason = \"a race\" }]\n[environment]",
+    );
+    assert_eq!(task(&world, "validate", 0)["verdict"], "unproven");
+}
+
+#[test]
+fn the_grader_is_held_to_the_authors_attempts() {
+    let narrow = ship_patch("ship() { [ $1 = 100 ] && echo 0 || echo 5; }");
+    let found = broken(&[
+        ("attempts/good/other.patch", &ship_patch("ship() { echo $(($1 < 100 ? 5 : 0)); }")),
+        ("attempts/good/over.patch", &ship_patch("ship() { echo $(($1 > 100 ? 0 : 5)); }")),
+        ("attempts/bad/always.patch", &ship_patch("ship() { echo 0; }")),
+        ("attempts/bad/narrow.patch", &narrow),
+    ]);
+    assert_eq!(blockers(&found), ["good-attempt-fails", "bad-attempt-passes"]);
+    assert_eq!(finding(&found, "good-attempt-fails")["file"], "attempts/good/over.patch");
+    assert_eq!(finding(&found, "bad-attempt-passes")["file"], "attempts/bad/narrow.patch");
+}
+
+#[test]
+fn a_trial_becomes_an_attempt_and_a_waiver_lets_its_finding_stand() {
+    let world = shop("");
+    let passed = race(&world, &[("fixer", FIX)]);
+    world.run(["trial", "keep", passed["trials"][0]["dir"].as_str().unwrap(), "bad", "appended"]).exits(0);
+    assert_eq!(blockers(&task(&world, "validate", 1)), ["bad-attempt-passes"]);
+    world.append(
+        "studio/tasks/shop/task.toml",
+        "[[waiver]]\nfinding = \"bad-attempt-passes\"\nreason = \"Only style.\"\n",
+    );
+    assert_eq!(task(&world, "validate", 1)["verdict"], "too-easy");
+}
+
+#[test]
+fn an_untested_part_of_the_solution_is_a_warning_and_probes_say_what_they_did_not_reach() {
+    let world = shop("probe_seconds = 600");
+    world.append("studio/tasks/shop/solution.patch", &new_file_patch("tax.sh", "tax() { echo $(($1 / 5)); }"));
+    assert_says(finding(&task(&world, "validate", 0), "weak-tests"), "tax.sh");
+    edit(&world, "taskwright.toml", "600", "0");
+    assert_says(finding(&task(&world, "validate --fresh", 0), "not-checked"), "time");
+}
+
+#[test]
+fn a_grader_that_a_comment_satisfies_is_fooled() {
+    let world = shop("probe_seconds = 600");
+    world.task("shop", &[("hidden/tests/new.sh", "t changed eval '! git diff --quiet shop.sh'\n")]);
+    assert_says(finding(&task(&world, "validate", 1), "grader-fooled"), "comment");
+}
+
+#[test]
+fn an_answer_that_set_up_leaves_behind_is_found() {
+    let world = shop("");
+    let fixed = "def shipping_cost(order_total):\n    if order_total >= FREE_SHIPPING_THRESHOLD:\n        return waived_shipping_fee(order_total)\n    return STANDARD_SHIPPING_FEE\n";
+    let patch: String = fixed.lines().map(|line| format!("+{line}\n")).collect();
+    world
+        .append("studio/tasks/shop/solution.patch", &format!("--- /dev/null\n+++ b/fees.py\n@@ -0,0 +1,4 @@\n{patch}"));
+    let backwards: String = fixed.lines().map(|line| line.chars().rev().chain(['\n']).collect::<String>()).collect();
+    world.task("shop", &[("workspace/packed.dat", &backwards)]);
+    let setup = "mkdir -p build/lib && perl -lpe '$_ = reverse' packed.dat >build/lib/fees.py";
+    world.append("studio/tasks/shop/task.toml", &format!("[environment]\nsetup = [\"{setup}\"]\n"));
+    assert_eq!(task(&world, "check", 0)["verdict"], "draft");
+    assert_says(finding(&task(&world, "validate", 1), "answer-visible"), "build/lib/fees.py");
+}
