@@ -175,7 +175,14 @@ impl Bench<'_> {
         let mut criteria = self.checked(&examination);
         let mut spent = stored.trial.grade.judge_usage;
         if self.bundle.grader.rubric.criteria.iter().any(is_judged) {
-            spent += self.judge_trial(&mut criteria, folder, stored, &tree, job)?;
+            // A teammate with no judge keeps the answers that someone else paid for, while the rubric stays as it was.
+            let keeps_all = self.shared.judge.is_err() && stored.trial.digests.grader == self.bundle.digests().grader;
+            let known = |wanted: &CriterionResult| {
+                let is_same =
+                    |known: &&CriterionResult| known.asked == wanted.asked || (keeps_all && known.id == wanted.id);
+                stored.trial.grade.criteria.iter().find(is_same).cloned()
+            };
+            spent += self.judge_trial(&mut criteria, folder, &tree, known, job)?;
         }
         let (grade, ruling) = decide(&record.controls.tests, &examination, criteria);
         (stored.trial.grade, stored.ruling) = (grade, Some(ruling));
@@ -184,28 +191,39 @@ impl Bench<'_> {
         Ok(())
     }
 
+    /// Asks the judge afresh about these trials, to see whether it holds to its answers. No outcome changes.
+    pub fn judge_again(&self, trials: &[Trial], job: &Job) -> Result<()> {
+        let label = format!("{}: asking the judge again", self.bundle.id);
+        let ask = |trial: &Trial, job: &Job| {
+            let folder = self.evidence.folder_of(trial)?;
+            let _grading = folder.lock_grade()?;
+            let tree = patch::apply(&self.bundle.agent.workspace, &folder.patch()?)?;
+            let mut criteria = self.checked(&Examination::default());
+            self.judge_trial(&mut criteria, &folder, &tree, |_| None, job)?;
+            let mut asked =
+                self.bundle.grader.rubric.criteria.iter().zip(&criteria).filter(|(criterion, _)| is_judged(criterion));
+            let unanswered = asked.find(|(_, result)| result.votes.is_empty());
+            unanswered.map_or(Ok(()), |(_, result)| {
+                Err(Error::new(ErrorCode::Provider, &result.reason).hint("Run `taskwright doctor`."))
+            })
+        };
+        parallel::map(trials, self.shared.width(), &label, job, ask).map(drop)
+    }
+
     fn judge_trial(
         &self,
         criteria: &mut [CriterionResult],
         folder: &TrialFolder,
-        stored: &StoredTrial,
         tree: &Tree,
+        known: impl Fn(&CriterionResult) -> Option<CriterionResult>,
         job: &Job,
     ) -> Result<Usage> {
         let (patch, reply, events) = (folder.patch()?, folder.reply()?, folder.transcript()?.events()?);
         let record = Record { prompt: &self.bundle.agent.prompt, patch: &patch, transcript: &events, reply: &reply };
-        // A teammate with no judge keeps the answers that someone else paid for, while the rubric stays as it was.
-        let keeps_all = self.shared.judge.is_err() && stored.trial.digests.grader == self.bundle.digests().grader;
-        let known = |wanted: &CriterionResult| {
-            let is_same =
-                |known: &&CriterionResult| known.asked == wanted.asked || (keeps_all && known.id == wanted.id);
-            stored.trial.grade.criteria.iter().find(is_same).cloned()
-        };
-        let spent = self.judge(criteria, &Case { tree, record }, |_| true, known, job)?;
-        let mut fresh = criteria
-            .iter()
-            .filter(|result| !result.votes.is_empty() && known(result).is_none_or(|old| old.holds.is_none()));
-        fresh.try_for_each(|result| folder.log_judgement(result))?;
+        let spent = self.judge(criteria, &Case { tree, record }, |_| true, &known, job)?;
+        let is_fresh =
+            |result: &&CriterionResult| !result.votes.is_empty() && known(result).is_none_or(|old| old.holds.is_none());
+        criteria.iter().filter(is_fresh).try_for_each(|result| folder.log_judgement(result))?;
         Ok(spent)
     }
 

@@ -171,6 +171,16 @@ impl TrialFolder {
         files::write_atomic(&self.path(JUDGED)?, format!("{}{line}\n", self.text(JUDGED)?))
     }
 
+    /// Oldest first.
+    pub fn judged(&self) -> Result<Vec<CriterionResult>> {
+        let damaged = |error| {
+            Error::invalid(format!("is damaged: {error}"))
+                .in_file(format!("{}/{JUDGED}", self.dir))
+                .hint("Restore it, or remove it.")
+        };
+        self.text(JUDGED)?.lines().map(|line| serde_json::from_str(line).map_err(damaged)).collect()
+    }
+
     /// Held from reading a finished trial's result to saving it, so that a regrade and an override lose neither.
     pub fn lock_grade(&self) -> Result<Lock> {
         Lock::wait(&self.lock_file.with_extension("grade"))

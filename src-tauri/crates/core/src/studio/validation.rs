@@ -23,6 +23,7 @@ operations! {
     validation_plan(request: ValidateRequest) -> ValidationPlan;
     validate(request: ValidateRequest) with job -> TaskList;
     regrade(ids: Vec<String>) with job -> TaskList;
+    judge_again(id: String) with job -> ();
     try_task(id: String, agent: Option<String>) with job -> Trial;
     hinted_run(id: String, agent: Option<String>, hint: String) with job -> Trial;
 }
@@ -194,6 +195,13 @@ impl Studio {
         let bench = self.working_bench(&bundle, &shared, job)?;
         job.step(format!("{id}: running {name}"));
         Ok(bench.trial(kind, &entrants[0], hint, job)?.trial)
+    }
+
+    /// Asks the judge afresh about every current trial, for calibration. No outcome changes.
+    pub fn judge_again(&self, id: &str, job: &Job) -> Result<()> {
+        let (mut trials, shared) = (self.task_status(id)?.trials, self.shared()?);
+        trials.retain(|trial| !trial.grade.criteria.is_empty());
+        self.working_bench(&self.library.task(id)?.into(), &shared, job)?.judge_again(&trials, job)
     }
 
     /// Lends `work` a fresh sandbox on what a trial's agent left.
