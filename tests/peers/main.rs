@@ -1,5 +1,8 @@
 //! Taskwright beside the real programs and packages that it works with. `make test-peers` runs these.
 
+mod containers;
+mod package_clients;
+
 use taskwright_test_support::World;
 
 pub fn world() -> World {
