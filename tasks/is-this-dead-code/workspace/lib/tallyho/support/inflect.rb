@@ -1,0 +1,5 @@
+module Tallyho
+  module Inflect
+    def self.camel(words) = words.split("_").map(&:capitalize).join
+  end
+end

@@ -1,0 +1,3 @@
+from plughost.compat.bridge import satisfies
+
+__all__ = ["satisfies"]

@@ -1,0 +1,10 @@
+class PluginError(Exception):
+    pass
+
+
+class BadRange(PluginError):
+    pass
+
+
+class Cycle(PluginError):
+    pass
