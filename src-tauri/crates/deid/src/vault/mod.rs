@@ -105,7 +105,7 @@ impl Vault {
         unfinished.try_for_each(|entry| files::remove(&entry.path()))
     }
 
-    fn sources_dir(&self) -> PathBuf {
+    pub(crate) fn sources_dir(&self) -> PathBuf {
         self.root.join("sources")
     }
 }

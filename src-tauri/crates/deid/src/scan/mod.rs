@@ -1,0 +1,302 @@
+//! Reads every file of a source twice: to learn what is private, and then to count where each value is.
+//!
+//! Files are read in parallel and none is kept, so memory follows the number of findings and not the size of the tree.
+
+mod readers;
+mod third_parties;
+mod vocabulary;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use aho_corasick::AhoCorasick;
+use rayon::prelude::*;
+use taskwright_decode::{Place, Reader, Role};
+use taskwright_model::{Entry, Job, Result, TreePath};
+
+pub use self::readers::content_key;
+use self::readers::{Counted, Counter, Learned, Learner};
+use self::third_parties::Usages;
+pub use self::vocabulary::Vocabulary;
+use crate::choices::Choices;
+use crate::detect::{Detectors, Repository};
+use crate::discover::credits::{self, Notice};
+use crate::discover::manifests::{self, Manifests};
+use crate::discover::{self, people::Circle};
+use crate::finding::{Basis, Decision, PrivateKind, Record};
+use crate::search::{Matcher, Rule};
+use crate::setting::{Setting, file_name};
+use crate::spelling;
+use crate::stand_in::Draw;
+use crate::vault::Source;
+
+/// Files are merged in batches, in order, so that the result does not depend on which thread was quicker.
+const BATCH: usize = 1024;
+/// A larger file that cannot be read is not taken on trust, even if a test needs it.
+const LARGEST_FIXTURE: u64 = 256 << 10;
+
+pub type File = (TreePath, Entry);
+
+pub struct Scan<'a> {
+    source: &'a Source,
+    files: &'a [File],
+    job: &'a Job,
+    records: Vec<Record>,
+    by_key: HashMap<String, usize>,
+    /// Which files hold more than plain UTF-8, and so need the decoders again.
+    has_layers: Vec<bool>,
+    /// The files in which something private cannot be rewritten.
+    stuck: BTreeSet<u32>,
+    warnings: Vec<String>,
+}
+
+pub struct Scanned {
+    /// Worst first.
+    pub records: Vec<Record>,
+    pub warnings: Vec<String>,
+}
+
+/// Looks for every record, each under its position. Those that are recommended to stay protect what they enclose.
+pub fn matcher_of(records: &[Record]) -> Matcher {
+    let shields = |record: &Record| record.kind.shields() && record.recommended == Decision::Keep;
+    Matcher::new(records.iter().enumerate().flat_map(|(index, record)| record.as_sought(index, shields(record))))
+}
+
+impl<'a> Scan<'a> {
+    pub fn new(source: &'a Source, files: &'a [File], job: &'a Job) -> Self {
+        let (records, by_key, has_layers, stuck, warnings) = Default::default();
+        Self { source, files, job, records, by_key, has_layers, stuck, warnings }
+    }
+
+    /// `known` is what other sources removed, and `words` is this source's table of pseudonyms.
+    pub fn run(mut self, choices: &Choices, commits: Vec<String>, known: Vec<Record>, words: &mut BTreeMap<String, String>) -> Result<Scanned> {
+        let manifests = self.manifests()?;
+        self.add(choices.terms.iter().flat_map(|term| discover::term(term)));
+        self.add(discover::in_history(self.source));
+        self.add(discover::in_manifests(&manifests));
+        self.add(known);
+
+        let detectors = Detectors {
+            patterns: choices.patterns.iter().map(|pattern| Ok((pattern.name.clone(), pattern.compile()?))).collect::<Result<_>>()?,
+            commits: commits.into_iter().filter_map(|id| Some((id.get(..7)?.to_owned(), id))).collect(),
+            repositories: self.source.remotes.iter().chain(&manifests.urls).filter_map(|url| Repository::of(url)).collect(),
+        };
+        let vocabulary = Vocabulary::default();
+        let notices = self.learn(&detectors, &vocabulary)?;
+
+        let names = matcher_of(&self.records);
+        self.add_notices(notices, &names);
+        let mut dependencies = third_parties::dependencies(&manifests.dependencies, &names, &self.records, &self.source.name);
+        dependencies.retain(|record| !self.source.vendored.iter().any(|package| package.name == record.value));
+        let is_private = |name: &str| dependencies.iter().any(|one| one.kind == PrivateKind::PrivateDependency && one.value == name);
+        let declared = manifests.dependencies.iter().filter(|one| !is_private(&one.name)).map(|one| manifests::canonical(&one.name)).collect();
+        self.add(dependencies);
+        self.add_kept(choices);
+
+        let matcher = self.count_all(&declared)?;
+        self.judge_unreadable()?;
+        self.finish(choices, &matcher, &vocabulary, words)
+    }
+
+    fn add(&mut self, records: impl IntoIterator<Item = Record>) {
+        records.into_iter().for_each(|record| _ = self.add_one(record));
+    }
+
+    fn add_one(&mut self, record: Record) -> usize {
+        let index = *self.by_key.entry(record.key()).or_insert(self.records.len());
+        match self.records.get_mut(index) {
+            Some(known) => known.merge(record),
+            None => self.records.push(record),
+        }
+        index
+    }
+
+    fn manifests(&self) -> Result<Manifests> {
+        let mut all = Manifests::default();
+        for (path, entry) in self.files {
+            let path = path.to_text();
+            if let Some(ecosystem) = manifests::ecosystem_of(&path).filter(|_| !Setting::of(&path).is_vendored) {
+                all.read(&path, ecosystem, &entry.blob.read_text()?);
+            }
+        }
+        all.finish();
+        Ok(all)
+    }
+
+    /// Reads the files with these numbers, and hands over each result in order.
+    fn each<T: Send>(&self, label: &str, numbers: &[u32], read: impl Fn(usize, &str, &[u8]) -> T + Sync) -> Result<Vec<(u32, T)>> {
+        self.job.count(label, numbers.first().map_or(0, |first| *first as usize), self.files.len());
+        let one = |&number: &u32| {
+            self.job.go_on()?;
+            let (path, entry) = &self.files[number as usize];
+            Ok((number, read(number as usize, &path.to_text(), &entry.blob.read()?)))
+        };
+        numbers.par_iter().with_max_len(16).map(one).collect()
+    }
+
+    fn numbers(&self) -> Vec<u32> {
+        (0..self.files.len() as u32).collect()
+    }
+
+    fn learn(&mut self, detectors: &Detectors, vocabulary: &Vocabulary) -> Result<Vec<Notice>> {
+        let mut notices = Vec::new();
+        for batch in self.numbers().chunks(BATCH) {
+            let read = |number: usize, path: &str, bytes: &[u8]| {
+                let digest = self.files[number].1.blob.digest();
+                let mut learner = Learner { detectors, vocabulary, setting: Setting::of(path), digest, learned: Learned::default() };
+                vocabulary.learn(path);
+                detectors.read(path, Setting::FRAGMENT, &mut learner.learned.records);
+                taskwright_decode::open(path, bytes, &mut learner);
+                learner.learned.has_layers |= bytes.contains(&0) || str::from_utf8(bytes).is_err();
+                learner.learned
+            };
+            for (number, Learned { records, credits, has_layers }) in self.each("Looking for what is private", batch, read)? {
+                let path = &self.files[number as usize].0;
+                for record in records.into_iter().chain(credits.records) {
+                    let index = self.add_one(record);
+                    let record = &mut self.records[index];
+                    if record.kind.is_file() && record.places.last().is_none_or(|(last, _)| *last != number) {
+                        record.places.push((number, 1));
+                        record.first = self.files[record.places[0].0 as usize].0.to_string();
+                    }
+                }
+                if credits.is_open_licence {
+                    self.warn_of_notice(&path.to_text());
+                }
+                notices.extend(credits.notices);
+                self.has_layers.push(has_layers);
+            }
+        }
+        Ok(notices)
+    }
+
+    fn warn_of_notice(&mut self, place: &str) {
+        let warning = format!("An open licence requires the copyright notice in {place} to stay, and its holder will be renamed. Go on only if the code is yours, or keep the holder with --keep.");
+        if !self.warnings.contains(&warning) && self.warnings.len() < 5 {
+            self.warnings.push(warning);
+        }
+    }
+
+    fn add_notices(&mut self, notices: Vec<Notice>, names: &Matcher) {
+        for Notice { line, holders, is_vendored } in notices {
+            let is_owner = |kind| matches!(kind, PrivateKind::Term | PrivateKind::Company) || kind == PrivateKind::Person && !is_vendored;
+            let hits = names.find(&line, Setting::FRAGMENT).open;
+            if hits.iter().map(|hit| &self.records[hit.owner]).any(|record| record.recommended == Decision::Replace && is_owner(record.kind)) {
+                if is_vendored {
+                    self.warn_of_notice(&format!("`{line}`"));
+                }
+                self.add(holders.iter().flat_map(|holder| credits::owner(holder, "holds the copyright", Circle::Crowd)));
+            } else {
+                let notice = Record::new(PrivateKind::Notice, &line, "is the copyright notice of someone else's code").sought(Rule::Exact);
+                self.add([notice.risking("Its licence requires the notice to stay.").kept()]);
+            }
+        }
+    }
+
+    fn add_kept(&mut self, choices: &Choices) {
+        let kept = |text: &str, rule| Record::new(PrivateKind::ThirdParty, text, "was kept by you").sought(rule).kept().based_on(Basis::Author);
+        let is_file = |text: &&String| self.files.iter().any(|(path, _)| path.as_bytes() == text.as_bytes()) && self.records.iter().any(|record| record.kind.is_file() && record.first == **text);
+        let texts: Vec<_> = choices.kept.iter().filter(|text| !is_file(text)).map(|text| kept(text, Rule::Literal)).collect();
+        self.add(texts.into_iter().chain(choices.kept_lines.iter().map(|line| kept(line, Rule::Exact))));
+    }
+
+    /// Counts every file, and then again those whose counts change by what the first count taught.
+    fn count_all(&mut self, declared: &HashSet<String>) -> Result<Matcher> {
+        let matcher = matcher_of(&self.records);
+        let (usages, leads) = self.count(&matcher, &self.numbers(), Some(declared))?;
+        let modules = self.files.iter().flat_map(|(path, _)| path.as_bytes().split(|byte| *byte == b'/'));
+        let modules: HashSet<_> = modules.filter_map(|name| name.split(|byte| *byte == b'.').next()).collect();
+        let modules = modules.into_iter().map(|name| String::from_utf8_lossy(name).to_lowercase()).collect();
+
+        let mut again: BTreeSet<u32> = leads.iter().map(|(file, _)| *file).collect();
+        let changes = usages.conclude(&mut self.records, &modules);
+        for owner in changes.iter().map(|(owner, _)| *owner).collect::<BTreeSet<_>>() {
+            again.extend(self.records[owner].places.iter().map(|(file, _)| *file));
+        }
+        if again.is_empty() {
+            return Ok(matcher);
+        }
+        self.add(changes.into_iter().filter_map(|(_, kept)| kept).chain(leads.into_iter().map(|(_, lead)| lead)));
+        for record in self.records.iter_mut().filter(|record| !record.kind.is_file()) {
+            record.places.retain(|(file, _)| !again.contains(file));
+        }
+        let matcher = matcher_of(&self.records);
+        self.count(&matcher, &Vec::from_iter(again), None)?;
+        self.records.iter_mut().for_each(|record| record.places.sort_unstable());
+        Ok(matcher)
+    }
+
+    fn count(&mut self, matcher: &Matcher, numbers: &[u32], declared: Option<&HashSet<String>>) -> Result<(Usages, Vec<(u32, Record)>)> {
+        let (mut usages, mut leads) = (Usages::default(), Vec::new());
+        for batch in numbers.chunks(BATCH) {
+            let read = |number: usize, path: &str, bytes: &[u8]| {
+                let mut counter = Counter { search: matcher.in_file(path), records: &self.records, declared, counted: Counted::default() };
+                match str::from_utf8(bytes) {
+                    Ok(text) if !self.has_layers[number] => _ = counter.text(&Place::default(), text),
+                    _ => _ = taskwright_decode::open(path, bytes, &mut counter),
+                }
+                counter.text(&Place { role: Role::Name, ..Place::default() }, path);
+                counter.counted
+            };
+            for (number, counted) in self.each("Finding every occurrence", batch, read)? {
+                for (owner, (count, line)) in counted.counts {
+                    let record = &mut self.records[owner];
+                    if record.places.first().is_none_or(|(first, _)| number < *first) {
+                        let path = &self.files[number as usize].0;
+                        record.first = line.map_or_else(|| path.to_string(), |line| format!("{path}:{line}"));
+                    }
+                    record.places.push((number, count));
+                }
+                usages.merge(counted.usages);
+                leads.extend(counted.leads.into_iter().map(|lead| (number, lead)));
+                self.stuck.extend(counted.is_stuck.then_some(number));
+            }
+        }
+        Ok((usages, leads))
+    }
+
+    /// What cannot be read goes, unless it is a small sample that a test reads and that shows nothing private.
+    fn judge_unreadable(&mut self) -> Result<()> {
+        let could_be_sample = |&(number, _): &(u32, u32)| {
+            let (path, entry) = &self.files[number as usize];
+            let is_picture_of_us = spelling::words(&path.file_name()).any(|word| crate::words::is_among(word, "logo screenshot screen brand"));
+            Setting::of(&path.to_text()).is_test && entry.blob.size() <= LARGEST_FIXTURE && !is_picture_of_us && !self.stuck.contains(&number)
+        };
+        let is_candidate = |record: &Record| record.kind.is_file() && record.places.iter().all(could_be_sample);
+        let candidates: Vec<_> = (0..self.records.len()).filter(|index| is_candidate(&self.records[*index])).collect();
+        let names: Vec<_> = candidates.iter().map(|index| file_name(&self.records[*index].first)).collect();
+        let mut named: HashSet<usize> = (0..names.len()).filter(|at| Setting::of(&self.records[candidates[*at]].first).is_test_code()).collect();
+        if let Some(search) = AhoCorasick::new(&names).ok().filter(|_| !names.is_empty()) {
+            let mut tests = self.numbers();
+            tests.retain(|number| Setting::of(&self.files[*number as usize].0.to_text()).is_test_code());
+            let read = |_, _: &str, bytes: &[u8]| search.find_overlapping_iter(bytes).map(|found| found.pattern().as_usize()).collect::<HashSet<_>>();
+            named.extend(self.each("Looking for the files that tests read", &tests, read)?.into_iter().flat_map(|(_, found)| found));
+        }
+        for at in named {
+            let record = &mut self.records[candidates[at]];
+            record.recommended = Decision::Keep;
+            record.risk = Some("A test reads it, and nothing private shows in what could be read. Look at it before you keep it.".into());
+        }
+        for record in self.records.iter_mut().filter(|record| record.kind.is_file()) {
+            if record.places.iter().any(|(number, _)| self.stuck.contains(number)) {
+                record.risk = Some("Something private is in it that cannot be rewritten.".into());
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, choices: &Choices, matcher: &Matcher, vocabulary: &Vocabulary, words: &mut BTreeMap<String, String>) -> Result<Scanned> {
+        self.records.iter_mut().for_each(|record| record.id = record.id_under(self.source.seed));
+        let is_wanted = |record: &Record| record.recommended != Decision::Keep || choices.decision(&record.id).is_some_and(|decision| decision != Decision::Keep);
+        let is_replaced: Vec<_> = self.records.iter().map(|record| is_wanted(record) && !record.kind.shields()).collect();
+        let is_listed = |record: &Record| !record.places.is_empty() || record.basis <= Basis::History;
+        let draw = Draw { seed: self.source.seed, matcher, is_replaced: &is_replaced, vocabulary, chosen: &choices.pseudonyms };
+        draw.fill(&mut self.records, is_listed, words)?;
+
+        self.records.retain(is_listed);
+        self.records.sort_by_cached_key(|record| (record.kind, record.recommended == Decision::Keep, usize::MAX - record.count(), record.value.clone()));
+        let unseen = self.records.iter().filter(|record| record.kind == PrivateKind::Term && record.places.is_empty());
+        let unseen = unseen.filter(|term| !choices.kept.iter().any(|kept| kept.eq_ignore_ascii_case(&term.value)));
+        self.warnings.extend(unseen.take(20).map(|term| format!("The term `{}` is in no file. The gate will still stop it.", term.value)));
+        Ok(Scanned { records: self.records, warnings: self.warnings })
+    }
+}

@@ -1,0 +1,125 @@
+//! Finds where any of thousands of needles may start, in one pass and whatever their case and separators.
+//!
+//! The pass slides a window over the text's letters and digits alone, and tests it against a filter of the needles'
+//! first few. It costs the same for ten needles as for fifty thousand, and next to nothing to build.
+
+use std::collections::HashMap;
+
+use super::{Needle, Rule};
+use crate::spelling;
+
+/// The lengths of key, in bytes. A needle takes the longest that it fills.
+const WIDTHS: [usize; 3] = [6, 3, 2];
+const FILTER_BITS: u32 = 20;
+
+/// A letter or digit in lower case, or 0 for a byte that the window passes over.
+const FOLD: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        if byte >= 128 || (byte as u8).is_ascii_alphanumeric() {
+            table[byte] = (byte as u8).to_ascii_lowercase();
+        }
+        byte += 1;
+    }
+    table
+};
+
+pub struct Index {
+    filter: Box<[u8; 1 << (FILTER_BITS - 3)]>,
+    by_key: HashMap<u64, Vec<Candidate>>,
+}
+
+struct Candidate {
+    needle: usize,
+    /// Up to eight bytes that must follow the key, which tell apart the many needles that start alike.
+    next: u64,
+    next_mask: u64,
+}
+
+impl Index {
+    pub fn new<'a>(needles: impl Iterator<Item = &'a Needle>) -> Self {
+        let mut index = Self { filter: Box::new([0; _]), by_key: HashMap::new() };
+        for (number, needle) in needles.enumerate() {
+            index.add(number, needle, &needle.text);
+            if !needle.text.is_ascii() && matches!(needle.rule, Rule::Term | Rule::Name) {
+                let lower = needle.text.to_lowercase();
+                let title = spelling::respell(&format!("A{}", "a".repeat(spelling::letters(&lower).count().max(1) - 1)), &lower);
+                [needle.text.to_uppercase(), title, lower].iter().for_each(|text| index.add(number, needle, text));
+            }
+        }
+        index
+    }
+
+    fn add(&mut self, number: usize, needle: &Needle, text: &str) {
+        let bytes: Vec<u8> = folded(text.as_bytes()).take(WIDTHS[0] + 8).collect();
+        // A term's key ends with its first word, since the window does not pass over punctuation beyond ASCII.
+        let room = match needle.rule {
+            Rule::Term => spelling::tokens(text).next().map_or(0, str::len).max(2).min(bytes.len()),
+            _ => bytes.len(),
+        };
+        let Some(width) = WIDTHS.into_iter().find(|width| *width <= room) else { return };
+        let key = bytes[..width].iter().fold(0, |key, byte| key << 8 | u64::from(*byte));
+        let sure = bytes[width..].iter().take(8).take_while(|byte| byte.is_ascii() && needle.rule != Rule::Term);
+        let (next, next_mask) = (packed(sure.clone().copied()), packed(sure.map(|_| 0xff)));
+        self.filter[slot(key) / 8] |= 1 << (slot(key) % 8);
+        let candidates = self.by_key.entry(key).or_default();
+        if candidates.last().is_none_or(|last| last.needle != number) {
+            candidates.push(Candidate { needle: number, next, next_mask });
+        }
+    }
+
+    /// Calls `visit` with the number of a needle, and where its first letter or digit may be.
+    pub fn candidates(&self, text: &str, mut visit: impl FnMut(usize, usize)) {
+        if self.by_key.is_empty() {
+            return;
+        }
+        let bytes = text.as_bytes();
+        let mut window = 0_u64;
+        for at in 0..bytes.len() {
+            let letter = FOLD[bytes[at] as usize] as u64;
+            window = if letter == 0 { window } else { window << 8 | letter };
+            let passes = self.holds(key(window, WIDTHS[0])) | self.holds(key(window, WIDTHS[1])) | self.holds(key(window, WIDTHS[2]));
+            if passes & (letter != 0) {
+                self.look_closer(text, at, window, &mut visit);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn holds(&self, key: u64) -> bool {
+        self.filter[slot(key) / 8] & 1 << (slot(key) % 8) != 0
+    }
+
+    #[cold]
+    fn look_closer(&self, text: &str, last: usize, window: u64, visit: &mut dyn FnMut(usize, usize)) {
+        let bytes = text.as_bytes();
+        for width in WIDTHS.into_iter().filter(|width| self.holds(key(window, *width))) {
+            let Some(candidates) = self.by_key.get(&key(window, width)) else { continue };
+            let start = (0..=last).rev().filter(|at| FOLD[usize::from(bytes[*at])] != 0).nth(width - 1);
+            let Some(start) = start.filter(|start| text.is_char_boundary(*start)) else { continue };
+            let next = packed(folded(&bytes[last + 1..]).take(8));
+            for candidate in candidates.iter().filter(|candidate| next & candidate.next_mask == candidate.next) {
+                visit(candidate.needle, start);
+            }
+        }
+    }
+}
+
+fn folded(bytes: &[u8]) -> impl Iterator<Item = u8> {
+    bytes.iter().map(|byte| FOLD[usize::from(*byte)]).filter(|letter| *letter != 0)
+}
+
+fn packed(bytes: impl Iterator<Item = u8>) -> u64 {
+    bytes.enumerate().fold(0, |word, (index, byte)| word | u64::from(byte) << (8 * index))
+}
+
+#[inline(always)]
+fn key(window: u64, width: usize) -> u64 {
+    window & ((1 << (8 * width)) - 1)
+}
+
+#[inline(always)]
+fn slot(key: u64) -> usize {
+    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FILTER_BITS)) as usize
+}
