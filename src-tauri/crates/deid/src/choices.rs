@@ -17,6 +17,9 @@ pub struct Step {
     /// Values, other text, or the paths of files that cannot be read.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub kept: Vec<String>,
+    /// Text that is no longer to be kept.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub released: Vec<String>,
     /// Whole lines, by their text, so that they are known in every commit.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub kept_lines: Vec<String>,
@@ -35,15 +38,23 @@ pub struct Step {
 
 impl Step {
     pub fn check(&self) -> Result<()> {
-        if let Some(short) = self.terms.iter().chain(&self.kept).find(|text| letters(text).map(char::len_utf8).sum::<usize>() < 2) {
-            return Err(Error::invalid(format!("`{short}` is too short to look for")).hint("Give at least two letters or digits."));
+        if let Some(short) =
+            self.terms.iter().chain(&self.kept).find(|text| letters(text).map(char::len_utf8).sum::<usize>() < 2)
+        {
+            return Err(Error::invalid(format!("`{short}` is too short to look for"))
+                .hint("Give at least two letters or digits."));
         }
         self.patterns.iter().try_for_each(|pattern| pattern.compile().map(drop))
     }
 
     /// Whether it changes what a scan finds, and not only what is done about it.
     pub fn needs_scan(&self) -> bool {
-        !(self.terms.is_empty() && self.kept.is_empty() && self.kept_lines.is_empty() && self.patterns.is_empty() && self.pseudonyms.is_empty())
+        !(self.terms.is_empty()
+            && self.kept.is_empty()
+            && self.released.is_empty()
+            && self.kept_lines.is_empty()
+            && self.patterns.is_empty()
+            && self.pseudonyms.is_empty())
     }
 }
 
@@ -68,7 +79,7 @@ impl Choices {
 
     pub fn take(&mut self, step: &Step) {
         // Naming a term again takes back an earlier wish to keep it.
-        self.kept.retain(|kept| !step.terms.iter().any(|term| skeleton(term) == skeleton(kept)));
+        self.kept.retain(|kept| !step.terms.iter().chain(&step.released).any(|text| skeleton(text) == skeleton(kept)));
         add_new(&mut self.terms, &step.terms);
         add_new(&mut self.kept, &step.kept);
         add_new(&mut self.kept_lines, &step.kept_lines);
@@ -86,7 +97,11 @@ impl Choices {
     /// `step` without what is so already, so that running one command twice leaves one step to undo.
     pub fn only_new(&self, mut step: Step) -> Step {
         let is_kept = |term: &String| self.kept.iter().any(|kept| skeleton(kept) == skeleton(term));
-        step.terms.retain(|term| !self.terms.contains(term) || is_kept(term) && !step.kept.iter().any(|kept| skeleton(kept) == skeleton(term)));
+        step.terms.retain(|term| {
+            !self.terms.contains(term)
+                || is_kept(term) && !step.kept.iter().any(|kept| skeleton(kept) == skeleton(term))
+        });
+        step.released.retain(is_kept);
         step.kept.retain(|kept| !self.kept.contains(kept));
         step.kept_lines.retain(|line| !self.kept_lines.contains(line));
         step.patterns.retain(|pattern| !self.patterns.contains(pattern));
@@ -100,7 +115,8 @@ impl Choices {
 
     /// `None` while it is undecided.
     pub fn on(&self, record: &Record) -> Option<Decision> {
-        let is_kept = |kept: &String| kept.eq_ignore_ascii_case(&record.value) || record.kind.is_file() && *kept == record.first;
+        let is_kept =
+            |kept: &String| kept.eq_ignore_ascii_case(&record.value) || record.kind.is_file() && *kept == record.first;
         match self.decided.get(&record.id) {
             _ if self.kept.iter().any(is_kept) => Some(Decision::Keep),
             Some(decision) => Some(decision.unwrap_or(record.recommended)),
@@ -110,7 +126,12 @@ impl Choices {
 
     /// Of everything that a scan depends on.
     pub fn digest(&self) -> Digest {
-        let mut overruled: Vec<_> = self.decided.iter().filter(|(_, decision)| decision.is_some_and(|it| it != Decision::Keep)).map(|(id, _)| id).collect();
+        let mut overruled: Vec<_> = self
+            .decided
+            .iter()
+            .filter(|(_, decision)| decision.is_some_and(|it| it != Decision::Keep))
+            .map(|(id, _)| id)
+            .collect();
         overruled.sort();
         Digest::of_value(&(&self.terms, &self.kept, &self.kept_lines, &self.patterns, &self.pseudonyms, overruled))
     }

@@ -186,7 +186,13 @@ impl Record {
     /// Takes in another sighting of the same thing. The graver of the two describes it.
     pub fn merge(&mut self, mut other: Record) {
         let gravity = |record: &Record| {
-            (record.basis != Basis::Author, record.recommended == Decision::Keep, record.basis == Basis::Vault, record.kind, record.unguarded)
+            (
+                record.basis != Basis::Author,
+                record.recommended == Decision::Keep,
+                record.basis == Basis::Vault,
+                record.kind,
+                record.unguarded,
+            )
         };
         if gravity(&other) < gravity(self) {
             std::mem::swap(self, &mut other);

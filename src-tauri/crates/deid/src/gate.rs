@@ -69,7 +69,10 @@ impl LeakGate {
         let edit = |stopped: Stopped| {
             let found = &text[stopped.range.clone()];
             let entry = stopped.entry.filter(|entry| !entry.replacement.is_empty());
-            Edit { replacement: entry.map_or_else(|| "[withheld]".into(), |entry| entry.rewritten(found)), range: stopped.range }
+            Edit {
+                replacement: entry.map_or_else(|| "[withheld]".into(), |entry| entry.rewritten(found)),
+                range: stopped.range,
+            }
         };
         taskwright_decode::apply(text, &self.in_typed(text, "text").into_iter().map(edit).collect::<Vec<_>>())
     }
@@ -85,7 +88,10 @@ impl LeakGate {
             from: offset(stopped.range.start),
             to: offset(stopped.range.end),
             what: stopped.what().to_owned(),
-            replacement: stopped.entry.filter(|entry| !entry.replacement.is_empty()).map(|entry| entry.rewritten(&text[stopped.range])),
+            replacement: stopped
+                .entry
+                .filter(|entry| !entry.replacement.is_empty())
+                .map(|entry| entry.rewritten(&text[stopped.range])),
         };
         self.in_typed(text, "prompt.md").into_iter().map(span).collect()
     }
@@ -100,10 +106,13 @@ impl LeakGate {
         let shields = Spans::new(&hits.shields);
         let mut secrets = secrets::find(text, setting);
         secrets.retain(|secret| {
-            secret.strength == Strength::Certain && !shields.enclose(&secret.range) && !self.allowed.contains(&allowance(&text[secret.range.clone()]))
+            secret.strength == Strength::Certain
+                && !shields.enclose(&secret.range)
+                && !self.allowed.contains(&allowance(&text[secret.range.clone()]))
         });
         let known = apart(hits.open).map(|hit| Stopped { range: hit.range, entry: Some(&self.entries[hit.owner]) });
-        let mut stopped: Vec<_> = known.chain(secrets.into_iter().map(|secret| Stopped { range: secret.range, entry: None })).collect();
+        let mut stopped: Vec<_> =
+            known.chain(secrets.into_iter().map(|secret| Stopped { range: secret.range, entry: None })).collect();
         stopped.sort_by_key(|stopped| (stopped.range.start, usize::MAX - stopped.range.end));
         stopped.dedup_by(|later, earlier| later.range.start < earlier.range.end);
         stopped
@@ -112,7 +121,13 @@ impl LeakGate {
     fn leaks_in(&self, path: &TreePath, entry: &Entry) -> Result<Vec<Leak>> {
         let name = path.to_text();
         let is_kept = self.allowed.contains(&entry.blob.digest());
-        let mut inspector = Inspector { gate: self, search: self.matcher.in_file(&name), is_kept, seen: HashSet::new(), leaks: Vec::new() };
+        let mut inspector = Inspector {
+            gate: self,
+            search: self.matcher.in_file(&name),
+            is_kept,
+            seen: HashSet::new(),
+            leaks: Vec::new(),
+        };
         inspector.text(&Place { role: Role::Name, ..Place::default() }, &name);
         let bytes = entry.blob.read()?;
         taskwright_decode::open(&name, &bytes, &mut inspector);
@@ -128,7 +143,8 @@ impl LeakGate {
 
 /// The files that a patch carries in a form of git's own, which no decoder opens.
 fn binary_blocks(name: &str, bytes: &[u8]) -> Vec<(String, Vec<u8>)> {
-    let has_any = (name.ends_with(".patch") || name.ends_with(".diff")) && memchr::memmem::find(bytes, b"GIT binary patch").is_some();
+    let has_any = (name.ends_with(".patch") || name.ends_with(".diff"))
+        && memchr::memmem::find(bytes, b"GIT binary patch").is_some();
     let files = has_any.then(|| Patch::parse(bytes).ok()).flatten().unwrap_or_default().files;
     let block = |file: FilePatch| match (file.path().to_string(), file.binary) {
         (path, Some(Binary::Literal(content) | Binary::Delta(content))) => Some((path, content)),
@@ -140,7 +156,11 @@ fn binary_blocks(name: &str, bytes: &[u8]) -> Vec<(String, Vec<u8>)> {
 impl Gate for LeakGate {
     fn leaks(&self, files: &Tree) -> Result<Vec<Leak>> {
         let files: Vec<_> = files.iter().collect();
-        let leaks: Vec<_> = files.into_par_iter().with_max_len(16).map(|(path, entry)| self.leaks_in(path, entry)).collect::<Result<_>>()?;
+        let leaks: Vec<_> = files
+            .into_par_iter()
+            .with_max_len(16)
+            .map(|(path, entry)| self.leaks_in(path, entry))
+            .collect::<Result<_>>()?;
         Ok(leaks.concat())
     }
 }
@@ -167,7 +187,11 @@ impl Reader for Inspector<'_> {
                     file: self.search.setting.path.to_owned(),
                     line: line_of(place, text, stopped.range.start),
                     what: stopped.what().to_owned(),
-                    text: if stopped.entry.is_none_or(|entry| entry.kind.is_masked()) { masked(found) } else { found.to_owned() },
+                    text: if stopped.entry.is_none_or(|entry| entry.kind.is_masked()) {
+                        masked(found)
+                    } else {
+                        found.to_owned()
+                    },
                 });
             }
         }

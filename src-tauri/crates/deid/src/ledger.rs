@@ -37,6 +37,13 @@ pub struct Findings {
     pub records: Vec<Record>,
 }
 
+impl Findings {
+    /// Their ids.
+    pub fn undecided(&self, choices: &Choices) -> Vec<String> {
+        self.records.iter().filter(|record| choices.on(record).is_none()).map(|record| record.id.clone()).collect()
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Steps {
     format: u32,
@@ -97,7 +104,11 @@ impl Ledger {
     }
 
     fn applied(&self) -> Result<Applied> {
-        Ok(Applied { format: FORMAT, head: self.source.head, steps: Digest::of(files::read(&self.dir.join(CHOICES))?.unwrap_or_default()) })
+        Ok(Applied {
+            format: FORMAT,
+            head: self.source.head,
+            steps: Digest::of(files::read(&self.dir.join(CHOICES))?.unwrap_or_default()),
+        })
     }
 
     pub fn save_map(&self, map: &Map) -> Result<()> {
@@ -113,7 +124,11 @@ impl Ledger {
     pub fn scan(&self, steps: &[Step], more: &[&Private<Tree>], job: &Job) -> Result<Findings> {
         let (earlier, store) = (self.findings()?.unwrap_or_default(), self.vault.store(&self.source));
         let mut trees = vec![self.source.head];
-        let put = |tree: &&Private<Tree>| Some(tree.reveal().digest()).filter(|digest| store.contains(*digest)).map_or_else(|| store.put(tree.reveal()), Ok);
+        let put = |tree: &&Private<Tree>| {
+            Some(tree.reveal().digest())
+                .filter(|digest| store.contains(*digest))
+                .map_or_else(|| store.put(tree.reveal()), Ok)
+        };
         for tree in earlier.trees.iter().copied().chain(more.iter().map(put).collect::<Result<Vec<_>>>()?) {
             if !trees.contains(&tree) && store.contains(tree) {
                 trees.push(tree);
@@ -123,14 +138,22 @@ impl Ledger {
         let known: Vec<_> = others.iter().flat_map(Map::as_known).collect();
         let source = &self.source;
         let known_values: Vec<_> = known.iter().map(|record| &record.value).collect();
-        let of = Some(Digest::of_value(&(env!("CARGO_PKG_VERSION"), &trees, choices.digest(), &source.people, &source.remotes, known_values)));
+        let of = Some(Digest::of_value(&(
+            env!("CARGO_PKG_VERSION"),
+            &trees,
+            choices.digest(),
+            &source.people,
+            &source.remotes,
+            known_values,
+        )));
         if earlier.of == of {
             self.save_changed(steps)?;
             return Ok(earlier);
         }
         let (files, mut words) = (self.files_of(&trees)?, earlier.words);
         drop(earlier.records);
-        let Scanned { records, warnings } = Scan::new(source, &files, job).run(&choices, self.vault.commit_ids(source)?, known, &mut words)?;
+        let Scanned { records, warnings } =
+            Scan::new(source, &files, job).run(&choices, self.vault.commit_ids(source)?, known, &mut words)?;
         let findings = Findings { format: FORMAT, of, trees, files: files.len(), warnings, words, records };
         self.save_changed(steps)?;
         write(&self.dir.join(FINDINGS), &findings)?;
@@ -146,7 +169,9 @@ impl Ledger {
         let (mut files, mut seen) = (Vec::new(), HashSet::new());
         for tree in trees {
             let tree = self.vault.store(&self.source).get(*tree)?.into_iter();
-            files.extend(tree.filter(|(path, entry)| trees.len() == 1 || seen.insert((path.clone(), entry.blob.digest()))));
+            files.extend(
+                tree.filter(|(path, entry)| trees.len() == 1 || seen.insert((path.clone(), entry.blob.digest()))),
+            );
         }
         Ok(files)
     }
@@ -159,15 +184,24 @@ impl Ledger {
     /// The map that the decisions amount to.
     pub fn new_map(&self, findings: &Findings, choices: &Choices) -> Result<NameMap> {
         let names = NameMap::new(Map::of(&findings.records, choices));
-        let kept = findings.records.iter().filter(|record| choices.on(record).unwrap_or(record.recommended) == Decision::Keep);
+        let kept =
+            findings.records.iter().filter(|record| choices.on(record).unwrap_or(record.recommended) == Decision::Keep);
         // The gate stops no shorter secret, and a digest would give it away.
-        let is_secret = |record: &&Record| matches!(record.kind, PrivateKind::Secret | PrivateKind::Placeholder) && record.value.len() >= 12;
-        let mut allowed: BTreeSet<_> = kept.clone().filter(is_secret).map(|record| allowance(&names.rewrite_text(&record.value))).collect();
-        let trusted: Vec<_> = kept.filter(|record| record.kind.is_file() && record.recommended != Decision::Keep).flat_map(|record| &record.places).collect();
+        let is_secret = |record: &&Record| {
+            matches!(record.kind, PrivateKind::Secret | PrivateKind::Placeholder) && record.value.len() >= 12
+        };
+        let mut allowed: BTreeSet<_> =
+            kept.clone().filter(is_secret).map(|record| allowance(&names.rewrite_text(&record.value))).collect();
+        let trusted: Vec<_> = kept
+            .filter(|record| record.kind.is_file() && record.recommended != Decision::Keep)
+            .flat_map(|record| &record.places)
+            .collect();
         if !trusted.is_empty() {
             let files = self.files_of(&findings.trees)?;
             for file in trusted.into_iter().filter_map(|(number, _)| files.get(*number as usize)) {
-                allowed.extend(names.rewrite_again(&Tree::from_iter([file.clone()]))?.iter().map(|(_, entry)| entry.blob.digest()));
+                allowed.extend(
+                    names.rewrite_again(&Tree::from_iter([file.clone()]))?.iter().map(|(_, entry)| entry.blob.digest()),
+                );
             }
         }
         Ok(names.allowing(allowed))
@@ -187,14 +221,20 @@ pub fn guarded(vault: &Vault) -> Result<(Vec<MapEntry>, BTreeSet<Digest>)> {
 
 /// Changes whenever `guarded` could answer differently, and reads no file to say so.
 pub fn guarded_stamp(vault: &Vault) -> Result<Digest> {
-    let stamps: Vec<_> = source_dirs(vault)?.into_iter().map(|dir| ([MAP, CHOICES].map(|name| stamp(&dir.join(name))), dir)).collect();
+    let stamps: Vec<_> =
+        source_dirs(vault)?.into_iter().map(|dir| ([MAP, CHOICES].map(|name| stamp(&dir.join(name))), dir)).collect();
     Ok(Digest::of(format!("{stamps:?}")))
 }
 
 /// The map in force, with the terms that have been named since.
 fn guarded_map(dir: &Path) -> Result<Option<Map>> {
-    let (mut map, choices) = (files::read_json::<Map>(&dir.join(MAP))?.unwrap_or_default(), Choices::after(&steps_in(dir)?));
-    let pending = choices.terms.iter().filter(|term| !map.terms.contains(term)).filter_map(|term| crate::discover::term(term).pop());
+    let (mut map, choices) =
+        (files::read_json::<Map>(&dir.join(MAP))?.unwrap_or_default(), Choices::after(&steps_in(dir)?));
+    let pending = choices
+        .terms
+        .iter()
+        .filter(|term| !map.terms.contains(term))
+        .filter_map(|term| crate::discover::term(term).pop());
     let pending: Vec<_> = pending.map(|term| MapEntry::of(&term, Decision::Replace)).collect();
     map.entries.extend(pending);
     Ok((!map.entries.is_empty() || !map.allowed.is_empty()).then_some(map))

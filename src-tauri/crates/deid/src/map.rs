@@ -72,15 +72,23 @@ impl Map {
 
     /// What this map has removed, as findings for another source.
     pub fn as_known(&self) -> impl Iterator<Item = Record> {
-        self.entries.iter().filter(|entry| entry.decision != Decision::Keep && !entry.unguarded && !entry.kind.shields()).map(|entry| {
-            let record = Record::new(entry.kind, &entry.value, "was removed from another source in the vault");
-            Record { shared: true, ..record.with(entry.needles.clone()).based_on(Basis::Vault) }
-        })
+        self.entries
+            .iter()
+            .filter(|entry| entry.decision != Decision::Keep && !entry.unguarded && !entry.kind.shields())
+            .map(|entry| {
+                let record = Record::new(entry.kind, &entry.value, "was removed from another source in the vault");
+                Record { shared: true, ..record.with(entry.needles.clone()).based_on(Basis::Vault) }
+            })
     }
 
     /// Entries that turn what `earlier` wrote into what this map would have written.
     pub fn corrections(&self, earlier: &Map) -> Vec<MapEntry> {
-        let now: BTreeMap<_, _> = self.entries.iter().filter(|entry| entry.decision != Decision::Keep).map(|entry| (&entry.id, &entry.replacement)).collect();
+        let now: BTreeMap<_, _> = self
+            .entries
+            .iter()
+            .filter(|entry| entry.decision != Decision::Keep)
+            .map(|entry| (&entry.id, &entry.replacement))
+            .collect();
         let correct = |entry: &MapEntry| {
             let wanted = now.get(&entry.id).copied().unwrap_or(&entry.value);
             let old = |needle: &Needle| {
@@ -88,7 +96,12 @@ impl Map {
                 Needle { text: format!("{}{written}", &needle.text[..needle.context]), ..needle.clone() }
             };
             let is_changed = entry.decision == Decision::Replace && *wanted != entry.replacement;
-            is_changed.then(|| MapEntry { value: entry.replacement.clone(), replacement: wanted.clone(), needles: entry.needles.iter().map(old).collect(), ..entry.clone() })
+            is_changed.then(|| MapEntry {
+                value: entry.replacement.clone(),
+                replacement: wanted.clone(),
+                needles: entry.needles.iter().map(old).collect(),
+                ..entry.clone()
+            })
         };
         earlier.entries.iter().filter_map(correct).collect()
     }
@@ -112,7 +125,11 @@ impl MapEntry {
 
 pub(crate) fn sought(entries: &[MapEntry]) -> impl Iterator<Item = Sought> {
     entries.iter().enumerate().flat_map(|(owner, entry)| {
-        entry.needles.iter().map(move |needle| Sought { needle: needle.clone(), owner, shields: entry.decision == Decision::Keep })
+        entry.needles.iter().map(move |needle| Sought {
+            needle: needle.clone(),
+            owner,
+            shields: entry.decision == Decision::Keep,
+        })
     })
 }
 

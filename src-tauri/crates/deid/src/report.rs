@@ -13,7 +13,8 @@ pub fn report(findings: &Findings, choices: &Choices, source_id: &str, leaks: us
     let decision = |record: &Record| choices.on(record).unwrap_or(record.recommended);
     let present = || findings.records.iter().filter(|record| !record.places.is_empty());
     // Nothing is shielded here, so that even a name that was kept shows as its pseudonym.
-    let entries = Map::of(&findings.records, choices).entries.into_iter().filter(|entry| entry.decision != Decision::Keep);
+    let entries =
+        Map::of(&findings.records, choices).entries.into_iter().filter(|entry| entry.decision != Decision::Keep);
     let kept_names = present().filter(|record| record.kind.is_name() && decision(record) == Decision::Keep);
     let entries = entries.chain(kept_names.map(|record| MapEntry::of(record, Decision::Replace)));
     let gate = LeakGate::new(entries.map(|entry| MapEntry { unguarded: false, ..entry }), Default::default(), &[]);
@@ -34,9 +35,17 @@ pub fn report(findings: &Findings, choices: &Choices, source_id: &str, leaks: us
     let rows = removed.iter().map(|(kind, (values, occurrences))| format!("{kind} | {values} | {occurrences}"));
     section(&mut page, "Removed", "Kind | Values | Occurrences", rows);
 
-    let by = |record: &Record| if decision(record) == record.recommended && record.basis != crate::finding::Basis::Author { "recommendation" } else { "the author" };
+    let by = |record: &Record| {
+        if decision(record) == record.recommended && record.basis != crate::finding::Basis::Author {
+            "recommendation"
+        } else {
+            "the author"
+        }
+    };
     let kept = present().filter(|record| !record.kind.is_file() && decision(record) == Decision::Keep);
-    let rows = kept.map(|record| format!("`{}` | {} | {} | {} | {}", record.id, record.kind, record.count(), place(record), by(record)));
+    let rows = kept.map(|record| {
+        format!("`{}` | {} | {} | {} | {}", record.id, record.kind, record.count(), place(record), by(record))
+    });
     section(&mut page, "Kept on purpose", "Id | Kind | Occurrences | First at | Kept by", rows);
 
     let outcome = |record: &Record| match decision(record) {
@@ -44,7 +53,9 @@ pub fn report(findings: &Findings, choices: &Choices, source_id: &str, leaks: us
         Decision::Replace if record.recommended != Decision::Drop => "swapped for a blank",
         _ => "dropped",
     };
-    let rows = present().filter(|record| record.kind.is_file()).map(|record| format!("`{}` | {} | {} | {}", record.id, record.kind, place(record), outcome(record)));
+    let rows = present()
+        .filter(|record| record.kind.is_file())
+        .map(|record| format!("`{}` | {} | {} | {}", record.id, record.kind, place(record), outcome(record)));
     section(&mut page, "Not inspected", "Id | Kind | File | Outcome", rows);
     page
 }
@@ -52,7 +63,11 @@ pub fn report(findings: &Findings, choices: &Choices, source_id: &str, leaks: us
 fn section(page: &mut String, title: &str, heading: &str, rows: impl Iterator<Item = String>) {
     let rows: String = rows.map(|row| format!("| {row} |\n")).collect();
     let rule = "|---".repeat(heading.split('|').count());
-    *page += &if rows.is_empty() { format!("\n## {title}\n\nNothing.\n") } else { format!("\n## {title}\n\n| {heading} |\n{rule}|\n{rows}") };
+    *page += &if rows.is_empty() {
+        format!("\n## {title}\n\nNothing.\n")
+    } else {
+        format!("\n## {title}\n\n| {heading} |\n{rule}|\n{rows}")
+    };
 }
 
 /// A path as text, whatever markup is in it.

@@ -115,7 +115,10 @@ impl Review {
     }
 
     fn index(&self, id: &str) -> Result<usize> {
-        let missing = || Error::not_found(format!("there is no finding `{id}`")).hint("`taskwright deid scan` lists each with its id.");
+        let missing = || {
+            Error::not_found(format!("there is no finding `{id}`"))
+                .hint("`taskwright deid scan` lists each with its id.")
+        };
         self.by_id.get(id).copied().ok_or_else(missing)
     }
 
@@ -125,7 +128,8 @@ impl Review {
 
     /// The finding with this id, or those with this value.
     pub fn named(&self, id_or_value: &str) -> Result<Vec<&Record>> {
-        let same: Vec<_> = self.findings.records.iter().filter(|record| record.value.eq_ignore_ascii_case(id_or_value)).collect();
+        let same: Vec<_> =
+            self.findings.records.iter().filter(|record| record.value.eq_ignore_ascii_case(id_or_value)).collect();
         if same.is_empty() { Ok(vec![self.record(id_or_value)?]) } else { Ok(same) }
     }
 
@@ -133,7 +137,8 @@ impl Review {
     pub fn summary(&self, choices: &Choices) -> DeidSummary {
         let Findings { files, warnings, records, .. } = &self.findings;
         let (terms, patterns, warnings) = (choices.terms.clone(), choices.patterns.clone(), warnings.clone());
-        let mut summary = DeidSummary { files: *files, findings: records.len(), terms, patterns, warnings, ..DeidSummary::default() };
+        let mut summary =
+            DeidSummary { files: *files, findings: records.len(), terms, patterns, warnings, ..DeidSummary::default() };
         for record in records {
             summary.occurrences += record.count();
             summary.not_inspected += usize::from(record.kind.is_file());
@@ -153,11 +158,21 @@ impl Review {
     pub fn queue(&self, choices: &Choices, filter: &QueueFilter, offset: usize, limit: usize) -> QueuePage {
         let search = regex::RegexBuilder::new(&regex::escape(filter.search.trim())).case_insensitive(true).build().ok();
         let is_sought = |record: &Record| {
-            filter.search.is_empty() || search.as_ref().is_some_and(|search| !record.kind.is_masked() && search.is_match(&record.value) || search.is_match(&record.first))
+            filter.search.is_empty()
+                || search.as_ref().is_some_and(|search| {
+                    !record.kind.is_masked() && search.is_match(&record.value) || search.is_match(&record.first)
+                })
         };
-        let is_shown = |record: &&Record| filter.kind.is_none_or(|kind| kind == record.kind) && is_sought(record) && !(filter.undecided && choices.on(record).is_some());
+        let is_shown = |record: &&Record| {
+            filter.kind.is_none_or(|kind| kind == record.kind)
+                && is_sought(record)
+                && !(filter.undecided && choices.on(record).is_some())
+        };
         let shown: Vec<_> = self.findings.records.iter().filter(is_shown).collect();
-        QueuePage { total: shown.len(), items: shown.iter().skip(offset).take(limit).map(|record| PrivateFinding::of(record, choices)).collect() }
+        QueuePage {
+            total: shown.len(),
+            items: shown.iter().skip(offset).take(limit).map(|record| PrivateFinding::of(record, choices)).collect(),
+        }
     }
 
     pub fn files(&self, ledger: &Ledger) -> Result<&[File]> {
@@ -169,7 +184,14 @@ impl Review {
     }
 
     /// Only the files on the page are opened.
-    pub fn occurrences(&self, ledger: &Ledger, id: &str, offset: usize, limit: usize, reveal: bool) -> Result<OccurrencePage> {
+    pub fn occurrences(
+        &self,
+        ledger: &Ledger,
+        id: &str,
+        offset: usize,
+        limit: usize,
+        reveal: bool,
+    ) -> Result<OccurrencePage> {
         let (owner, records) = (self.index(id)?, &self.findings.records);
         let (mut items, mut skip) = (Vec::new(), offset);
         for &(number, count) in &records[owner].places {
@@ -182,10 +204,26 @@ impl Review {
             }
             let (path, entry) = &self.files(ledger)?[number as usize];
             let name = path.to_text();
-            let mut finder = Finder { search: self.matcher().in_file(&name), records, owner, reveal, skip, room: limit - items.len(), found: Vec::new() };
+            let mut finder = Finder {
+                search: self.matcher().in_file(&name),
+                records,
+                owner,
+                reveal,
+                skip,
+                room: limit - items.len(),
+                found: Vec::new(),
+            };
             if records[owner].kind.is_file() {
                 let [lead, before, after, trail] = Default::default();
-                finder.found.push(Occurrence { file: name.to_string(), inside: Vec::new(), line: None, lead, before, after, trail });
+                finder.found.push(Occurrence {
+                    file: name.to_string(),
+                    inside: Vec::new(),
+                    line: None,
+                    lead,
+                    before,
+                    after,
+                    trail,
+                });
             } else {
                 taskwright_decode::open(&name, &entry.blob.read()?, &mut finder);
                 finder.text(&Place { role: Role::Name, ..Place::default() }, &name);
@@ -199,32 +237,50 @@ impl Review {
     /// A data URL, unless the image is inside another file or too large to show.
     pub fn image(&self, ledger: &Ledger, id: &str) -> Result<Option<String>> {
         let record = self.record(id)?;
-        let Some(&(number, _)) = record.places.first().filter(|_| record.kind == PrivateKind::Image) else { return Ok(None) };
+        let Some(&(number, _)) = record.places.first().filter(|_| record.kind == PrivateKind::Image) else {
+            return Ok(None);
+        };
         let (path, entry) = &self.files(ledger)?[number as usize];
-        if entry.blob.size() > LARGEST_PREVIEW || record.content != Some(content_key(entry.blob.digest(), &Place::default())) {
+        if entry.blob.size() > LARGEST_PREVIEW
+            || record.content != Some(content_key(entry.blob.digest(), &Place::default()))
+        {
             return Ok(None);
         }
         // A browser tells every other type by its first bytes.
         let kind = if path.extension() == "svg" { "svg+xml" } else { "png" };
-        Ok(Some(format!("data:image/{kind};base64,{}", base64::engine::general_purpose::STANDARD.encode(entry.blob.read()?))))
+        Ok(Some(format!(
+            "data:image/{kind};base64,{}",
+            base64::engine::general_purpose::STANDARD.encode(entry.blob.read()?)
+        )))
     }
 
     /// Refuses a pseudonym that would leak, collide or break the code.
     pub fn check_pseudonym(&self, ledger: &Ledger, id: &str, pseudonym: &str) -> Result<()> {
         let (record, records) = (self.record(id)?, &self.findings.records);
-        let refuse = |why: String| Err(Error::invalid(format!("`{pseudonym}` {why}")).hint("Choose another. One of the same length is the safest."));
+        let refuse = |why: String| {
+            Err(Error::invalid(format!("`{pseudonym}` {why}"))
+                .hint("Choose another. One of the same length is the safest."))
+        };
         if record.kind.is_file() || record.kind.shields() || record.kind == PrivateKind::Secret {
             return refuse(format!("cannot stand in for a finding of the kind `{}`", record.kind));
         }
-        let is_spelled = pseudonym.starts_with(char::is_alphabetic) && pseudonym.chars().all(|letter| letter.is_alphanumeric() || " _-.".contains(letter));
-        if spelling::letters(pseudonym).count() < 2 || record.kind.is_name() && !is_spelled || pseudonym.contains(['"', '\'', '\\', '\n']) {
+        let is_spelled = pseudonym.starts_with(char::is_alphabetic)
+            && pseudonym.chars().all(|letter| letter.is_alphanumeric() || " _-.".contains(letter));
+        if spelling::letters(pseudonym).count() < 2
+            || record.kind.is_name() && !is_spelled
+            || pseudonym.contains(['"', '\'', '\\', '\n'])
+        {
             return refuse("could not be part of an identifier or a string".into());
         }
         let hits = self.matcher().find(pseudonym, Setting::FRAGMENT);
-        if let Some(hit) = hits.open.iter().chain(&hits.near).find(|hit| records[hit.owner].recommended != Decision::Keep) {
+        if let Some(hit) =
+            hits.open.iter().chain(&hits.near).find(|hit| records[hit.owner].recommended != Decision::Keep)
+        {
             return refuse(format!("holds `{}`, which is private", &pseudonym[hit.range.clone()]));
         }
-        if records.iter().any(|other| other.id != id && other.replacement.as_deref().is_some_and(|taken| skeleton(taken) == skeleton(pseudonym))) {
+        if records.iter().any(|other| {
+            other.id != id && other.replacement.as_deref().is_some_and(|taken| skeleton(taken) == skeleton(pseudonym))
+        }) {
             return refuse("already stands for something else".into());
         }
         let matcher = Matcher::new([Sought { needle: Needle::new(Rule::Name, pseudonym), owner: 0, shields: false }]);
@@ -274,18 +330,25 @@ impl Reader for Finder<'_> {
         }
         let (hits, record) = (self.search.find(place, text), &self.records[self.owner]);
         let shielded = Spans::new(&hits.shielded);
-        let shields = hits.shields.iter().filter(|shield| record.kind == PrivateKind::Notice || shielded.touch(&shield.range));
+        let shields =
+            hits.shields.iter().filter(|shield| record.kind == PrivateKind::Notice || shielded.touch(&shield.range));
         let ours: Vec<_> = hits.open.iter().chain(shields).filter(|hit| hit.owner == self.owner).collect();
-        let hidden: Vec<_> = apart(hits.open.iter().filter(|hit| !self.reveal && self.records[hit.owner].kind.is_masked()).cloned()).collect();
+        let hidden: Vec<_> =
+            apart(hits.open.iter().filter(|hit| !self.reveal && self.records[hit.owner].kind.is_masked()).cloned())
+                .collect();
         // A secret next to the occurrence stays masked too.
         let shown = |start: usize, end: usize| {
             let inside = hidden.iter().filter(|hit| hit.range.start < end && hit.range.end > start);
-            let mask = |hit: &crate::search::Hit| Edit { range: hit.range.start.max(start) - start..hit.range.end.min(end) - start, replacement: masked(&text[hit.range.clone()]) };
+            let mask = |hit: &crate::search::Hit| Edit {
+                range: hit.range.start.max(start) - start..hit.range.end.min(end) - start,
+                replacement: masked(&text[hit.range.clone()]),
+            };
             taskwright_decode::apply(&text[start..end], &inside.map(mask).collect::<Vec<_>>())
         };
         for range in ours.iter().map(|hit| hit.range.clone()).skip(self.skip).take(self.room - self.found.len()) {
             let near = text.ceil_char_boundary(range.start.saturating_sub(CONTEXT_BYTES));
-            let start = text[near..range.start].rmatch_indices('\n').nth(CONTEXT_LINES).map_or(near, |(at, _)| near + at + 1);
+            let start =
+                text[near..range.start].rmatch_indices('\n').nth(CONTEXT_LINES).map_or(near, |(at, _)| near + at + 1);
             let far = text.floor_char_boundary(range.end + CONTEXT_BYTES);
             let end = text[range.end..far].match_indices('\n').nth(CONTEXT_LINES).map_or(far, |(at, _)| range.end + at);
             let found = &text[range.clone()];
@@ -295,7 +358,10 @@ impl Reader for Finder<'_> {
                 line: line_of(place, text, range.start),
                 lead: shown(start, range.start),
                 before: shown(range.start, range.end),
-                after: record.replacement.as_ref().map_or_else(String::new, |new| spelled_like(found, &record.value, record.kind, new)),
+                after: record
+                    .replacement
+                    .as_ref()
+                    .map_or_else(String::new, |new| spelled_like(found, &record.value, record.kind, new)),
                 trail: shown(range.end, end),
             });
         }

@@ -39,7 +39,10 @@ impl NameMap {
 
     /// This map, with `first` taking precedence.
     pub fn with(&self, first: impl IntoIterator<Item = MapEntry>) -> Self {
-        Self::new(Map { entries: first.into_iter().chain(self.map.entries.iter().cloned()).collect(), ..self.map.clone() })
+        Self::new(Map {
+            entries: first.into_iter().chain(self.map.entries.iter().cloned()).collect(),
+            ..self.map.clone()
+        })
     }
 
     pub(crate) fn allowing(mut self, allowed: std::collections::BTreeSet<Digest>) -> Self {
@@ -59,7 +62,12 @@ impl NameMap {
     /// For a title, a command or a test's id.
     pub fn rewrite_text(&self, text: &str) -> String {
         let hits = apart(self.matcher.find(text, Setting::of("text")).open);
-        let edits: Vec<_> = hits.map(|hit| Edit { replacement: self.map.entries[hit.owner].rewritten(&text[hit.range.clone()]), range: hit.range }).collect();
+        let edits: Vec<_> = hits
+            .map(|hit| Edit {
+                replacement: self.map.entries[hit.owner].rewritten(&text[hit.range.clone()]),
+                range: hit.range,
+            })
+            .collect();
         taskwright_decode::apply(text, &edits)
     }
 
@@ -89,7 +97,13 @@ impl NameMap {
         self.tree(tree, None, &|bytes| Ok(Blob::new(bytes)), &Job::silent())
     }
 
-    fn tree(&self, tree: &Tree, only: Option<Only>, keep: &(dyn Fn(Vec<u8>) -> Result<Blob> + Sync), job: &Job) -> Result<Tree> {
+    fn tree(
+        &self,
+        tree: &Tree,
+        only: Option<Only>,
+        keep: &(dyn Fn(Vec<u8>) -> Result<Blob> + Sync),
+        job: &Job,
+    ) -> Result<Tree> {
         let done = AtomicUsize::new(0);
         let file = |(path, entry): (&TreePath, &Entry)| {
             job.go_on()?;
@@ -108,18 +122,27 @@ impl NameMap {
                 Rewritten::Changed(bytes) => Some((new_path, Entry { mode: entry.mode, blob: keep(bytes)? })),
             })
         };
-        let files: Vec<_> = tree.iter().collect::<Vec<_>>().into_par_iter().with_max_len(16).map(file).collect::<Result<_>>()?;
+        let files: Vec<_> =
+            tree.iter().collect::<Vec<_>>().into_par_iter().with_max_len(16).map(file).collect::<Result<_>>()?;
         let mut rewritten = Tree::default();
         for (path, entry) in files.into_iter().flatten() {
             if rewritten.insert(path.clone(), entry).is_some() {
-                return Err(Error::invalid(format!("two files would both be called `{path}`")).hint("Give one of the names in it another pseudonym."));
+                return Err(Error::invalid(format!("two files would both be called `{path}`"))
+                    .hint("Give one of the names in it another pseudonym."));
             }
         }
         Ok(rewritten)
     }
 
     fn rewriter<'a>(&'a self, name: &'a str, digest: Digest, only: Option<(&'a TreePath, Only<'a>)>) -> Rewriter<'a> {
-        Rewriter { map: &self.map, search: self.matcher.in_file(name), digest, only, made: Vec::new(), is_dropped: false }
+        Rewriter {
+            map: &self.map,
+            search: self.matcher.in_file(name),
+            digest,
+            only,
+            made: Vec::new(),
+            is_dropped: false,
+        }
     }
 }
 
@@ -163,7 +186,12 @@ impl Reader for Rewriter<'_> {
                     self.search.spare(found);
                     continue;
                 }
-                self.made.push(Replacement { finding: entry.id.clone(), line, before: found.to_owned(), after: replacement.clone() });
+                self.made.push(Replacement {
+                    finding: entry.id.clone(),
+                    line,
+                    before: found.to_owned(),
+                    after: replacement.clone(),
+                });
             }
             edits.push(Edit { range: hit.range, replacement });
         }

@@ -127,7 +127,9 @@ fn is_sentence(head: &str, tail: &str) -> bool {
     let has_syntax = |part: &str| part.contains(['=', '(', '{', '[', ';', ':', '"', '_']);
     !has_syntax(head)
         && !has_syntax(tail)
-        && words.next().is_some_and(|first| !matches!(first, "from" | "import" | "return" | "assert" | "yield" | "if" | "and" | "or" | "for"))
+        && words.next().is_some_and(|first| {
+            !matches!(first, "from" | "import" | "return" | "assert" | "yield" | "if" | "and" | "or" | "for")
+        })
         && words.count() >= 4
 }
 

@@ -121,11 +121,13 @@ pub fn looks_random(text: &str) -> bool {
     let has = |class: fn(&u8) -> bool| text.as_bytes().iter().any(class);
     let (mut changes, mut last) = (0, b'-');
     for byte in text.bytes() {
-        let turns = last.is_ascii_digit() != byte.is_ascii_digit() || last.is_ascii_lowercase() && byte.is_ascii_uppercase();
+        let turns =
+            last.is_ascii_digit() != byte.is_ascii_digit() || last.is_ascii_lowercase() && byte.is_ascii_uppercase();
         changes += usize::from(turns && last.is_ascii_alphanumeric() && byte.is_ascii_alphanumeric());
         last = byte;
     }
-    let in_words: usize = words(text).filter(|word| word.len() > 3 && crate::words::is_ordinary(word)).map(str::len).sum();
+    let in_words: usize =
+        words(text).filter(|word| word.len() > 3 && crate::words::is_ordinary(word)).map(str::len).sum();
     has(u8::is_ascii_alphabetic) && changes >= 3 && changes * 6 >= count && in_words * 3 < count
 }
 
@@ -163,7 +165,8 @@ fn restyle(found: &str, name: &str) -> String {
             count @ (0 | 1) => count,
             _ => usize::MAX,
         };
-        let cased = |(at, letter): (usize, char)| if at < capitals { letter.to_ascii_uppercase() } else { lower(letter) };
+        let cased =
+            |(at, letter): (usize, char)| if at < capitals { letter.to_ascii_uppercase() } else { lower(letter) };
         gap.chars().chain(token.chars().enumerate().map(cased)).collect::<String>()
     };
     tokens(name).enumerate().map(styled).collect()
@@ -185,7 +188,10 @@ mod tests {
 
     #[test]
     fn tokens_split_at_case_digits_and_punctuation() {
-        assert_eq!(tokens("XMLArtClient_v2 星辰科技api").collect::<Vec<_>>(), ["XML", "Art", "Client", "v", "2", "星辰科技", "api"]);
+        assert_eq!(
+            tokens("XMLArtClient_v2 星辰科技api").collect::<Vec<_>>(),
+            ["XML", "Art", "Client", "v", "2", "星辰科技", "api"]
+        );
     }
 
     #[test]

@@ -8,11 +8,13 @@ use crate::spelling::letters;
 use crate::words::is_among;
 
 const TERM_HEADINGS: &str = "term terms name names value text word words original keyword alias aliases 名称 术语";
-const OTHER_HEADINGS: &str = "kind type category note notes comment comments reason description replacement pseudonym id owner source 类型 备注";
+const OTHER_HEADINGS: &str =
+    "kind type category note notes comment comments reason description replacement pseudonym id owner source 类型 备注";
 
 pub fn read_terms(path: &Path) -> Result<Vec<String>> {
     let bytes = std::fs::read(path).at(path)?;
-    let refuse = |why: &str| Error::invalid(why).in_file(path).hint("Save it as text with one term on each line, or as CSV.");
+    let refuse =
+        |why: &str| Error::invalid(why).in_file(path).hint("Save it as text with one term on each line, or as CSV.");
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err(refuse("is a workbook, not a list of terms"));
     }
@@ -42,13 +44,29 @@ fn legacy_encoding(bytes: &[u8]) -> &'static encoding_rs::Encoding {
 pub fn parse_terms(text: &str) -> Vec<String> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let (declared, text) = match text.split_once('\n') {
-        Some((first, rest)) if first.len() == 5 && first.to_ascii_lowercase().starts_with("sep=") => (first.bytes().last(), rest),
+        Some((first, rest)) if first.len() == 5 && first.to_ascii_lowercase().starts_with("sep=") => {
+            (first.bytes().last(), rest)
+        }
         _ => (None, text.as_str()),
     };
     let first = text.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#')).unwrap_or_default();
-    let delimiter = declared.or([b'\t', b';'].into_iter().find(|mark| first.trim_end().contains(char::from(*mark)))).unwrap_or(b',');
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).comment(Some(b'#')).delimiter(delimiter).from_reader(text.as_bytes());
-    let tidy = |cell: &str| cell.split_whitespace().collect::<Vec<_>>().join(" ").trim_start_matches("- ").trim_matches(['"', '“', '”', '\'', '\u{200b}']).to_owned();
+    let delimiter = declared
+        .or([b'\t', b';'].into_iter().find(|mark| first.trim_end().contains(char::from(*mark))))
+        .unwrap_or(b',');
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .comment(Some(b'#'))
+        .delimiter(delimiter)
+        .from_reader(text.as_bytes());
+    let tidy = |cell: &str| {
+        cell.split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .trim_start_matches("- ")
+            .trim_matches(['"', '“', '”', '\'', '\u{200b}'])
+            .to_owned()
+    };
     let mut rows: Vec<Vec<String>> = reader.records().flatten().map(|row| row.iter().map(tidy).collect()).collect();
     rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
 
@@ -59,7 +77,13 @@ pub fn parse_terms(text: &str) -> Vec<String> {
         Some(title) if names_terms => is_among(title, TERM_HEADINGS),
         Some(title) => !is_among(title, OTHER_HEADINGS),
         None if heading.len() > 1 => false,
-        None => *column == 0 || !is_among(cell.trim_end_matches('.'), "company product person customer project codename team inc ltd llc"),
+        None => {
+            *column == 0
+                || !is_among(
+                    cell.trim_end_matches('.'),
+                    "company product person customer project codename team inc ltd llc",
+                )
+        }
     };
     let mut terms = Vec::new();
     for (_, cell) in rows.iter().flat_map(|row| row.iter().enumerate().filter(is_term)) {
@@ -94,7 +118,11 @@ mod tests {
     fn a_file_may_be_in_the_code_page_of_its_spreadsheet() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let utf16: Vec<u8> = "\u{feff}Müller\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for (bytes, term) in [(&b"M\xfcller\r\n"[..], "Müller"), (&utf16, "Müller"), (&encoding_rs::GBK.encode("星辰科技\r\n").0, "星辰科技")] {
+        for (bytes, term) in [
+            (&b"M\xfcller\r\n"[..], "Müller"),
+            (&utf16, "Müller"),
+            (&encoding_rs::GBK.encode("星辰科技\r\n").0, "星辰科技"),
+        ] {
             std::fs::write(file.path(), bytes).unwrap();
             assert_eq!(read_terms(file.path()).unwrap(), [term]);
         }

@@ -1,5 +1,6 @@
 //! The commands, in a file for each stage.
 
+mod deid;
 mod generate;
 mod profile;
 mod shelf;
@@ -20,6 +21,9 @@ pub enum Command {
     Studio(studio::Command),
     #[command(flatten)]
     Sources(sources::Command),
+    /// Find what is private in a source, and replace it
+    #[command(subcommand)]
+    Deid(DeidCommand),
     /// Start, import and list tasks
     #[command(subcommand)]
     Task(TaskCommand),
@@ -40,11 +44,26 @@ impl Command {
         match self {
             Self::Studio(command) => command.run(context),
             Self::Sources(command) => command.run(context),
+            Self::Deid(command) => command.run(context),
             Self::Task(command) => command.run(context),
             Self::Validation(command) => command.run(context),
             Self::Trial(command) => command.run(context),
             Self::Profile(command) => command.run(context),
             Self::Generate(command) => command.run(),
+        }
+    }
+}
+
+#[derive(Subcommand)]
+pub enum DeidCommand {
+    #[command(flatten)]
+    Findings(deid::Command),
+}
+
+impl DeidCommand {
+    fn run(self, context: &Context) -> Result<Answer> {
+        match self {
+            Self::Findings(command) => command.run(context),
         }
     }
 }

@@ -1,20 +1,8 @@
 //! Stands in for checks that are not built yet. A method of `Studio` with the same name takes over.
 
-use taskwright_model::{Bundle, Finding, Gate, Kept, Leak, Result, Task, Tree};
-
-pub(super) struct NoNames;
-
-impl Gate for NoNames {
-    fn leaks(&self, _: &Tree) -> Result<Vec<Leak>> {
-        Ok(Vec::new())
-    }
-}
+use taskwright_model::{Bundle, Finding, Result, Task};
 
 pub(super) trait Interim {
-    fn gate(&self, _: &[Kept]) -> Result<NoNames> {
-        Ok(NoNames)
-    }
-
     fn source_findings(&self, _: &Task) -> Result<Vec<Finding>> {
         Ok(Vec::new())
     }

@@ -11,6 +11,7 @@ pub mod agents;
 pub mod sandboxes;
 pub mod authoring;
 pub mod commits;
+pub mod deid;
 pub mod settings;
 pub mod shelf;
 pub mod sources;
@@ -29,6 +30,8 @@ pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
         authoring::tagging::OPERATIONS,
         authoring::working_copy::OPERATIONS,
         agents::OPERATIONS,
+        deid::OPERATIONS,
+        deid::queue::OPERATIONS,
         settings::OPERATIONS,
         shelf::OPERATIONS,
         status::OPERATIONS,

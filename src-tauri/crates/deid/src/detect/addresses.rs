@@ -19,8 +19,23 @@ const NOBODY: &str = "user username test tester foo bar email mail me you your n
 
 static HOST_SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     anchors([
-        ".internal", ".corp", ".lan", ".local", ".intra", ".priv", ".amazonaws.com", ".atlassian.net", ".mongodb.net", ".windows.net",
-        ".herokuapp.com", ".azurewebsites.net", ".okta.com", ".slack.com", ".sentry.io", ".cloudfront.net", ".aliyuncs.com",
+        ".internal",
+        ".corp",
+        ".lan",
+        ".local",
+        ".intra",
+        ".priv",
+        ".amazonaws.com",
+        ".atlassian.net",
+        ".mongodb.net",
+        ".windows.net",
+        ".herokuapp.com",
+        ".azurewebsites.net",
+        ".okta.com",
+        ".slack.com",
+        ".sentry.io",
+        ".cloudfront.net",
+        ".aliyuncs.com",
     ])
 });
 
@@ -42,7 +57,8 @@ fn is_host_byte(byte: u8) -> bool {
 
 fn host_around(text: &str, inside: Range<usize>) -> Range<usize> {
     let mut range = spelling::grown(text, inside, is_host_byte);
-    let is_escaped = range.len() > 2 && text.is_char_boundary(range.start + 1) && spelling::ends_in_escape(&text[..range.start + 1]);
+    let is_escaped =
+        range.len() > 2 && text.is_char_boundary(range.start + 1) && spelling::ends_in_escape(&text[..range.start + 1]);
     range.start += usize::from(is_escaped);
     let host = text[range.clone()].trim_start_matches(['.', '-']);
     let start = range.end - host.len();
@@ -51,14 +67,16 @@ fn host_around(text: &str, inside: Range<usize>) -> Range<usize> {
 
 /// The host of a URL or of a git remote.
 pub fn host_of(url: &str) -> &str {
-    let authority = url.split_once("://").map_or(url, |(_, rest)| rest).split(['/', '?', '#']).next().unwrap_or_default();
+    let authority =
+        url.split_once("://").map_or(url, |(_, rest)| rest).split(['/', '?', '#']).next().unwrap_or_default();
     let host = authority.rsplit('@').next().unwrap_or_default();
     host[..host.bytes().take_while(|byte| is_host_byte(*byte)).count()].trim_end_matches('.')
 }
 
 fn around_at_sign(text: &str, at: usize, setting: Setting, found: &mut Vec<Record>) {
     let head = line_before(text, at);
-    let is_local = |letter: char| letter.is_ascii_alphanumeric() || "._+-".contains(letter) || ('À'..'ɐ').contains(&letter);
+    let is_local =
+        |letter: char| letter.is_ascii_alphanumeric() || "._+-".contains(letter) || ('À'..'ɐ').contains(&letter);
     let mut local = head[head.trim_end_matches(is_local).len()..].trim_start_matches(['.', '+', '-', '_']);
     for escape in [1, 2] {
         let start = at - local.len() + escape;
@@ -71,11 +89,13 @@ fn around_at_sign(text: &str, at: usize, setting: Setting, found: &mut Vec<Recor
         return;
     }
     let host = &text[at + 1..host_around(text, at + 1..at + 1).end.max(at + 1)];
-    let is_call = after(text, at + 1 + host.len()).is_some_and(|next| matches!(next, '(' | '_') || spelling::joins(next));
+    let is_call =
+        after(text, at + 1 + host.len()).is_some_and(|next| matches!(next, '(' | '_') || spelling::joins(next));
     if !hosts::is_host(host) || is_call {
         return;
     }
-    let word = head.rsplit(|letter: char| letter.is_whitespace() || "\"'<(".contains(letter)).next().unwrap_or_default();
+    let word =
+        head.rsplit(|letter: char| letter.is_whitespace() || "\"'<(".contains(letter)).next().unwrap_or_default();
     let is_login = word.split_once("//").is_some_and(|(_, rest)| !rest.contains(['/', '?'])) || local == "git";
     if is_login {
         return found.extend(private_host(host, setting));
@@ -83,7 +103,8 @@ fn around_at_sign(text: &str, at: usize, setting: Setting, found: &mut Vec<Recor
     let address = &text[at - local.len()..at + 1 + host.len()];
     let Some(record) = email(address, "is an e-mail address") else { return };
     // A test may build an address from a first name, so there only the domain is replaced.
-    let is_built = setting.is_test_code() && !hosts::is_public(host) && (local.len() < 3 || words::standing(local).is_some());
+    let is_built =
+        setting.is_test_code() && !hosts::is_public(host) && (local.len() < 3 || words::standing(local).is_some());
     found.extend((!is_built).then_some(record));
     found.extend(domain(host, "is the domain of an e-mail address"));
     if !setting.is_test_code() {
@@ -94,7 +115,10 @@ fn around_at_sign(text: &str, at: usize, setting: Setting, found: &mut Vec<Recor
 /// `None` for an address that belongs to no one.
 pub fn email(address: &str, why: &str) -> Option<Record> {
     let (local, host) = address.rsplit_once('@')?;
-    let is_nobody = local.is_empty() || hosts::is_placeholder(host) || hosts::is_public(host) && is_among(local, NOBODY) || local.contains("[bot]");
+    let is_nobody = local.is_empty()
+        || hosts::is_placeholder(host)
+        || hosts::is_public(host) && is_among(local, NOBODY)
+        || local.contains("[bot]");
     (hosts::is_host(host) && !is_nobody).then(|| Record::new(PrivateKind::Email, address, why).sought(Rule::Literal))
 }
 
@@ -123,7 +147,8 @@ pub(super) fn private_host(host: &str, setting: Setting) -> Option<Record> {
         None if hosts::is_internal(host) || has_internal_label => "is an internal host",
         None => return None,
     };
-    let is_sample = setting.is_test_code() && spelling::words(host).all(words::is_common) && host.matches('.').count() < 2;
+    let is_sample =
+        setting.is_test_code() && spelling::words(host).all(words::is_common) && host.matches('.').count() < 2;
     Some(Record::new(PrivateKind::Host, host, why).sought(Rule::Literal).kept_if(is_sample))
 }
 
@@ -134,14 +159,19 @@ fn is_used_as_host(text: &str, range: Range<usize>, setting: Setting) -> bool {
         return true;
     }
     let first = host.split('.').next().unwrap_or_default();
-    let is_name_in_code = is_among(first, "com org net io java javax jdk sun kotlin android self this env threading settings config docker-compose")
-        || before(text, range.start).is_some_and(|last| matches!(last, '_' | '/' | '$' | ')' | ']'))
+    let is_name_in_code = is_among(
+        first,
+        "com org net io java javax jdk sun kotlin android self this env threading settings config docker-compose",
+    ) || before(text, range.start)
+        .is_some_and(|last| matches!(last, '_' | '/' | '$' | ')' | ']'))
         || after(text, range.end).is_some_and(|next| matches!(next, '(' | '_'))
         || host.contains(char::is_uppercase) && host.contains(char::is_lowercase)
         || text[..range.start].ends_with('.') && !head.ends_with("*.")
         || setting.zone(text, range.start) == Zone::Code && !host.contains('-');
     let has_port = matches!(&text.as_bytes()[range.end..], [b':', digit, ..] if digit.is_ascii_digit());
-    let is_labelled = spelling::words(head).any(|word| is_among(word, "host hostname server url endpoint ssh addr address broker"));
-    let is_plain_pair = host.matches('.').count() < 2 && !first.contains(|letter: char| letter == '-' || letter.is_ascii_digit());
+    let is_labelled =
+        spelling::words(head).any(|word| is_among(word, "host hostname server url endpoint ssh addr address broker"));
+    let is_plain_pair =
+        host.matches('.').count() < 2 && !first.contains(|letter: char| letter == '-' || letter.is_ascii_digit());
     !is_name_in_code && (!is_plain_pair || has_port || is_labelled)
 }

@@ -59,7 +59,10 @@ impl Detectors {
             let values = regex.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(0)));
             for value in values.filter(|value| crate::spelling::letters(value.as_str()).count() > 1) {
                 let whole = crate::spelling::grown(text, value.range(), |byte| byte.is_ascii_alphanumeric());
-                found.push(Record::new(PrivateKind::Pattern, &text[whole], format!("matches your pattern `{name}`")).sought(Rule::Exact));
+                found.push(
+                    Record::new(PrivateKind::Pattern, &text[whole], format!("matches your pattern `{name}`"))
+                        .sought(Rule::Exact),
+                );
             }
         }
         // Other people's code is full of their addresses, which say nothing of this company.

@@ -24,7 +24,8 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-const WELL_KNOWN_ADDRESSES: &str = "8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 1.2.3.4 4.3.2.1 5.6.7.8 192.168.0.1 192.168.1.1 10.0.0.1 172.17.0.1";
+const WELL_KNOWN_ADDRESSES: &str =
+    "8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 1.2.3.4 4.3.2.1 5.6.7.8 192.168.0.1 192.168.1.1 10.0.0.1 172.17.0.1";
 const TEST_CARDS: &str = "4111111111111111 4242424242424242 4012888888881881 5555555555554444 5105105105105100 378282246310005 \
     371449635398431 6011111111111117 6011000990139424 4000056655665556 5200828282828210 2223003122003222";
 
@@ -36,7 +37,9 @@ pub fn find(detectors: &Detectors, text: &str, setting: Setting, found: &mut Vec
         at = word.end;
         match word.len() {
             4 if bytes.get(word.end) == Some(&b':') => found.extend(ip_v6(text, word.start, setting)),
-            7..=64 if bytes[word.clone()].iter().all(u8::is_ascii_hexdigit) => found.extend(commit(detectors, text, word.clone(), setting)),
+            7..=64 if bytes[word.clone()].iter().all(u8::is_ascii_hexdigit) => {
+                found.extend(commit(detectors, text, word.clone(), setting))
+            }
             _ => {}
         }
         if digit < read_up_to {
@@ -48,7 +51,8 @@ pub fn find(detectors: &Detectors, text: &str, setting: Setting, found: &mut Vec
         let count = |class: fn(&&u8) -> bool| span.iter().filter(class).count();
         if count(|byte| byte.is_ascii_digit()) >= 9 || count(|byte| **byte == b'.') >= 3 {
             let start = text.ceil_char_boundary(digit.saturating_sub(2));
-            let numbers = NUMBER.find_iter(&text[start..read_up_to]).map(|number| start + number.start()..start + number.end());
+            let numbers =
+                NUMBER.find_iter(&text[start..read_up_to]).map(|number| start + number.start()..start + number.end());
             found.extend(numbers.filter_map(|range| classify(text, range, setting)));
         }
     }
@@ -79,30 +83,54 @@ fn classify(text: &str, range: Range<usize>, setting: Setting) -> Option<Record>
     let is_made_up = ["1234567", "00000000", "1111111", "9999999"].iter().any(|run| digits.contains(run));
     let (kind, why) = match value.parse::<Ipv4Addr>() {
         Ok(address) => {
-            let is_version = mentions("version v ver section rfc oid release") || head.ends_with(['=', '@', '-', '#']) && !mentions("ip host addr address server ssh");
-            let is_dependency = head.ends_with("==") || head.ends_with(">=") || address.octets().iter().all(|octet| *octet < 20) && !address.is_private();
-            let is_private = is_private_address(address) && !is_dependency && (!is_version || address.is_private()) && !setting.path.ends_with(".svg");
+            let is_version = mentions("version v ver section rfc oid release")
+                || head.ends_with(['=', '@', '-', '#']) && !mentions("ip host addr address server ssh");
+            let is_dependency = head.ends_with("==")
+                || head.ends_with(">=")
+                || address.octets().iter().all(|octet| *octet < 20) && !address.is_private();
+            let is_private = is_private_address(address)
+                && !is_dependency
+                && (!is_version || address.is_private())
+                && !setting.path.ends_with(".svg");
             is_private.then_some((PrivateKind::IpAddress, "is an IP address"))?
         }
         Err(_) if value.starts_with(char::is_uppercase) => {
             let iban = value.replace(' ', "");
-            (iban.len() >= 15 && iban_check_digits(&iban) == iban[2..4]).then_some((PrivateKind::BankAccount, "is an IBAN with a right checksum"))?
+            (iban.len() >= 15 && iban_check_digits(&iban) == iban[2..4])
+                .then_some((PrivateKind::BankAccount, "is an IBAN with a right checksum"))?
         }
         Err(_) if value.starts_with('+') => {
-            let is_phone = (10..=15).contains(&digits.len()) && !is_fictional(&digits) && !value.contains('.') && !head.ends_with(|last: char| last.is_ascii_digit() || last == ')');
-            (is_phone && (head.len() > 1 || value.contains([' ', '-']))).then_some((PrivateKind::Phone, "is an international phone number"))?
+            let is_phone = (10..=15).contains(&digits.len())
+                && !is_fictional(&digits)
+                && !value.contains('.')
+                && !head.ends_with(|last: char| last.is_ascii_digit() || last == ')');
+            (is_phone && (head.len() > 1 || value.contains([' ', '-'])))
+                .then_some((PrivateKind::Phone, "is an international phone number"))?
         }
         Err(_) if is_national_id(value) => (PrivateKind::NationalId, "is a national id number with a right checksum"),
-        Err(_) if is_card(&digits) && (value != digits || !head.ends_with(['.', '-', '/'])) && (value != digits || mentions("card cc pan visa credit number payment") || head.ends_with(['"', '\'', ','])) => {
+        Err(_)
+            if is_card(&digits)
+                && (value != digits || !head.ends_with(['.', '-', '/']))
+                && (value != digits
+                    || mentions("card cc pan visa credit number payment")
+                    || head.ends_with(['"', '\'', ','])) =>
+        {
             (PrivateKind::Card, "is a card number with a right checksum")
         }
         Err(_) if is_made_up => return None,
-        Err(_) if digits.len() == 9 && value.len() == 11 && is_social_security(&digits) => (PrivateKind::NationalId, "has the form of a US social security number"),
-        Err(_) if value.len() == 12 && value == digits && (mentions("account arn aws owner") || text[range.end..].starts_with(".dkr.")) => {
+        Err(_) if digits.len() == 9 && value.len() == 11 && is_social_security(&digits) => {
+            (PrivateKind::NationalId, "has the form of a US social security number")
+        }
+        Err(_)
+            if value.len() == 12
+                && value == digits
+                && (mentions("account arn aws owner") || text[range.end..].starts_with(".dkr.")) =>
+        {
             (PrivateKind::CloudAccount, "is a cloud account id")
         }
         Err(_) if is_national_phone(value, &digits) && !is_fictional(&digits) => {
-            let is_labelled = mentions("phone tel telephone mobile cell fax call sms contact") || ["手机", "电话", "联系"].iter().any(|word| near.contains(word));
+            let is_labelled = mentions("phone tel telephone mobile cell fax call sms contact")
+                || ["手机", "电话", "联系"].iter().any(|word| near.contains(word));
             let is_laid_out = value.starts_with('(') || value.matches('-').count() == 2;
             (is_labelled || is_laid_out).then_some((PrivateKind::Phone, "is a phone number"))?
         }
@@ -122,7 +150,11 @@ fn number(kind: PrivateKind, value: &str, why: &str, setting: Setting) -> Record
 
 fn is_private_address(address: Ipv4Addr) -> bool {
     let [first, second, third, last] = address.octets();
-    let is_reserved = first == 0 || first >= 224 || first == 198 && second & !1 == 18 || address.is_loopback() || address.is_link_local();
+    let is_reserved = first == 0
+        || first >= 224
+        || first == 198 && second & !1 == 18
+        || address.is_loopback()
+        || address.is_link_local();
     let is_range = third == 0 && last == 0 || third == 255 && last == 255;
     !(is_reserved || is_range || address.is_documentation() || is_among(&address.to_string(), WELL_KNOWN_ADDRESSES))
 }
@@ -137,19 +169,27 @@ fn ip_v6(text: &str, start: usize, setting: Setting) -> Option<Record> {
 
 fn commit(detectors: &Detectors, text: &str, range: Range<usize>, setting: Setting) -> Option<Record> {
     let id = &text[range.clone()];
-    let is_known = id.contains(char::is_alphabetic) && detectors.commits.get(&id[..7]).is_some_and(|full| full.starts_with(id));
+    let is_known =
+        id.contains(char::is_alphabetic) && detectors.commits.get(&id[..7]).is_some_and(|full| full.starts_with(id));
     let is_named = || {
         let head = line_before(text, range.start);
         let is_pin = head.contains(['=', '@']) || setting.name().contains("pre-commit");
-        let is_labelled = head.ends_with("/commit/") || spelling::words(head).any(|word| is_among(word, "commit upstream revision cherry"));
+        let is_labelled = head.ends_with("/commit/")
+            || spelling::words(head).any(|word| is_among(word, "commit upstream revision cherry"));
         id.len() == 40 && is_labelled && !setting.is_test && (!is_pin || head.to_ascii_lowercase().contains("upstream"))
     };
-    let why = if is_known { "is the id of a commit in the history" } else { is_named().then_some("is the id of a commit")? };
+    let why = if is_known {
+        "is the id of a commit in the history"
+    } else {
+        is_named().then_some("is the id of a commit")?
+    };
     Some(Record::new(PrivateKind::Commit, id, why).sought(Rule::Exact))
 }
 
 fn is_fictional(digits: &str) -> bool {
-    digits.len() >= 7 && digits[digits.len() - 7..].starts_with("555") || digits.contains("234567") || digits.contains("000000")
+    digits.len() >= 7 && digits[digits.len() - 7..].starts_with("555")
+        || digits.contains("234567")
+        || digits.contains("000000")
 }
 
 fn is_national_phone(value: &str, digits: &str) -> bool {
@@ -158,17 +198,30 @@ fn is_national_phone(value: &str, digits: &str) -> bool {
 }
 
 fn is_social_security(digits: &str) -> bool {
-    !digits.starts_with('9') && !digits.starts_with("000") && !digits.starts_with("666") && &digits[3..5] != "00" && &digits[5..] != "0000"
+    !digits.starts_with('9')
+        && !digits.starts_with("000")
+        && !digits.starts_with("666")
+        && &digits[3..5] != "00"
+        && &digits[5..] != "0000"
 }
 
 fn is_card(digits: &str) -> bool {
-    let has_issuer = matches!((digits.as_bytes(), digits.len()), ([b'4', ..] | [b'5', b'1'..=b'5', ..] | [b'6', b'0' | b'2' | b'5', ..] | [b'2', b'2'..=b'7', ..], 16) | ([b'3', b'4' | b'7', ..], 15));
-    has_issuer && digits.ends_with(luhn_check_digit(&digits[..digits.len() - 1])) && !digits.contains("000000") && !is_among(digits, TEST_CARDS)
+    let has_issuer = matches!(
+        (digits.as_bytes(), digits.len()),
+        ([b'4', ..] | [b'5', b'1'..=b'5', ..] | [b'6', b'0' | b'2' | b'5', ..] | [b'2', b'2'..=b'7', ..], 16)
+            | ([b'3', b'4' | b'7', ..], 15)
+    );
+    has_issuer
+        && digits.ends_with(luhn_check_digit(&digits[..digits.len() - 1]))
+        && !digits.contains("000000")
+        && !is_among(digits, TEST_CARDS)
 }
 
 /// A Chinese resident's id, which holds a date of birth.
 fn is_national_id(value: &str) -> bool {
-    let is_between = |range: Range<usize>, least, most| value[range].parse().is_ok_and(|number: u32| (least..=most).contains(&number));
+    let is_between = |range: Range<usize>, least, most| {
+        value[range].parse().is_ok_and(|number: u32| (least..=most).contains(&number))
+    };
     value.len() == 18
         && is_between(0..2, 11, 82)
         && is_between(6..10, 1900, 2099)

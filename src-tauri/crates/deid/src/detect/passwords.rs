@@ -28,10 +28,32 @@ enum Sign {
 }
 
 const SIGNS: [(Sign, &[&str]); 6] = [
-    (Sign::Name, &["pass", "pwd", "_pw", "secret", "token", "key", "credential", "_auth", "salt", "密码", "identified by"]),
+    (
+        Sign::Name,
+        &["pass", "pwd", "_pw", "secret", "token", "key", "credential", "_auth", "salt", "密码", "identified by"],
+    ),
     (Sign::Url, &["://"]),
     (Sign::Header, &["bearer ", "basic "]),
-    (Sign::Login, &["login(", "connect(", "connection(", "auth(", "auth=(", "auth = (", "credentials(", "credential(", "authenticate(", "ftp(", "client(", "bind(", "bind_s(", "driver(", "session("]),
+    (
+        Sign::Login,
+        &[
+            "login(",
+            "connect(",
+            "connection(",
+            "auth(",
+            "auth=(",
+            "auth = (",
+            "credentials(",
+            "credential(",
+            "authenticate(",
+            "ftp(",
+            "client(",
+            "bind(",
+            "bind_s(",
+            "driver(",
+            "session(",
+        ],
+    ),
     (Sign::Signing, &["hmac", "secretkeyspec(", "jwt.", "fernet(", "signer(", "serializer("]),
     (Sign::Command, &["mysql", "mariadb", "sshpass", "curl ", "redis-cli", "docker login", "mongo"]),
 ];
@@ -90,12 +112,27 @@ fn slot_of(name: &str) -> Option<Slot> {
     match last.as_str() {
         "key" if is_among(previous, KEY_KINDS) => Some(Slot::Password),
         "key" | "token" if is_among(previous, "public pub idempotency cache page next csrf") => None,
-        "token" if is_shouted || is_among(previous, KEY_KINDS) || is_among(previous, "refresh bearer bot oauth") => Some(Slot::Token),
+        "token" if is_shouted || is_among(previous, KEY_KINDS) || is_among(previous, "refresh bearer bot oauth") => {
+            Some(Slot::Token)
+        }
         "key" if is_shouted => Some(Slot::Token),
         "credential" | "credentials" | "authtoken" | "accesstoken" | "apitoken" => Some(Slot::Token),
         "key" | "token" | "auth" | "salt" => Some(Slot::Vague),
         "pass" | "pw" | "dbpass" | "requirepass" | "storepass" | "keypass" | "密码" | "by" => Some(Slot::Password),
-        _ if ends_with_any(&["password", "passwd", "passphrase", "pwd", "secret", "apikey", "secretkey", "accesskey", "accountkey"]) => Some(Slot::Password),
+        _ if ends_with_any(&[
+            "password",
+            "passwd",
+            "passphrase",
+            "pwd",
+            "secret",
+            "apikey",
+            "secretkey",
+            "accesskey",
+            "accountkey",
+        ]) =>
+        {
+            Some(Slot::Password)
+        }
         _ => None,
     }
 }
@@ -115,7 +152,9 @@ impl Reader<'_> {
         let (text, rest) = (self.text, &self.text[name.end..]);
         // Most of these words are in a sentence or are called, which is quicker to see than what they mean.
         let may_be_given = match rest.as_bytes() {
-            [b' ', next, ..] if next.is_ascii_alphabetic() => spelling::after(text, name.start) == Some('-') || self.setting.base != Zone::Prose,
+            [b' ', next, ..] if next.is_ascii_alphabetic() => {
+                spelling::after(text, name.start) == Some('-') || self.setting.base != Zone::Prose
+            }
             [b'.' | b')' | b'[' | b'\n' | b',' | b'`', ..] | [] => false,
             [b'(', next, ..] => matches!(next, b'"' | b'\''),
             _ => true,
@@ -131,11 +170,22 @@ impl Reader<'_> {
         let why = || format!("is given as `{key}`");
         if let Some(value) = self.quoted(start) {
             // `("DB_PASSWORD", "x")` gives a value, and `["password", "email"]` is only a list.
-            let is_list = joint.trim_end().ends_with(',') && (!head.trim_end_matches(['"', '\'']).ends_with('(') || key.contains(char::is_lowercase) && !key.contains("password"));
-            let is_reopened = joint.trim().is_empty() && self.setting.zone(text, name.start) == Zone::Data && self.setting.base == Zone::Code && !key.contains(char::is_uppercase);
-            return self.graded(name.start, value, slot, why).filter(|secret| !(is_list || is_reopened) || secret.strength == Strength::Certain);
+            let is_list = joint.trim_end().ends_with(',')
+                && (!head.trim_end_matches(['"', '\'']).ends_with('(')
+                    || key.contains(char::is_lowercase) && !key.contains("password"));
+            let is_reopened = joint.trim().is_empty()
+                && self.setting.zone(text, name.start) == Zone::Data
+                && self.setting.base == Zone::Code
+                && !key.contains(char::is_uppercase);
+            return self
+                .graded(name.start, value, slot, why)
+                .filter(|secret| !(is_list || is_reopened) || secret.strength == Strength::Certain);
         }
-        let is_directive = key.starts_with("--") || head.trim() == "ENV" || key == "requirepass" || head.contains("machine ") || self.setting.name().ends_with("netrc");
+        let is_directive = key.starts_with("--")
+            || head.trim() == "ENV"
+            || key == "requirepass"
+            || head.contains("machine ")
+            || self.setting.name().ends_with("netrc");
         let is_given = match joint.trim().trim_start_matches(['"', '\'', '\\', ']']) {
             "" => is_directive,
             "," | "(" | "==" | "!=" | "===" | "!==" => false,
@@ -143,15 +193,23 @@ impl Reader<'_> {
             _ => self.setting.zone(text, name.start) != Zone::Code,
         };
         let line = line_after(text, start);
-        let ends = |letter: char| letter.is_whitespace() || "\"'`;,<\\".contains(letter) || !letter.is_ascii() || letter == '&' && head.contains('?');
+        let ends = |letter: char| {
+            letter.is_whitespace()
+                || "\"'`;,<\\".contains(letter)
+                || !letter.is_ascii()
+                || letter == '&' && head.contains('?')
+        };
         let value = line.split(ends).next()?;
         let value = if value.contains(['(', '{', '[']) { value } else { value.trim_end_matches(['.', ')', '}', ']']) };
-        let is_alone = line[value.len()..].trim().is_empty() && self.setting.base == Zone::Data && !self.setting.is_fragment();
+        let is_alone =
+            line[value.len()..].trim().is_empty() && self.setting.base == Zone::Data && !self.setting.is_fragment();
         let is_word = value.chars().all(|letter| letter.is_alphabetic() || letter == '_');
         let secret = is_given.then(|| self.graded(name.start, start..start + value.len(), slot, why)).flatten()?;
         // A bare word after `password:` is as likely a type, a variable or the start of a sentence.
-        let is_setting = is_alone && !self.setting.path.ends_with("patch") && !(is_ordinary(value) && joint.contains(':'));
-        (secret.strength == Strength::Certain || !is_word && secret.strength == Strength::Likely || is_setting).then_some(secret)
+        let is_setting =
+            is_alone && !self.setting.path.ends_with("patch") && !(is_ordinary(value) && joint.contains(':'));
+        (secret.strength == Strength::Certain || !is_word && secret.strength == Strength::Likely || is_setting)
+            .then_some(secret)
     }
 
     /// The inside of the string literal that starts at `start`.
@@ -172,20 +230,31 @@ impl Reader<'_> {
         let host = host.split(':').next()?;
         let value = &self.text[secret.range.clone()];
         let is_stock = is_among(value, "password pass passwd pwd secret pw postgres") || login.starts_with(value);
-        if !self.setting.is_test && hosts::is_host(host) && !hosts::is_placeholder(host) && !is_stock && self.setting.base != Zone::Prose {
+        if !self.setting.is_test
+            && hosts::is_host(host)
+            && !hosts::is_placeholder(host)
+            && !is_stock
+            && self.setting.base != Zone::Prose
+        {
             secret.strength = secret.strength.max(Strength::Likely);
         }
         Some(secret)
     }
 
     fn header(&self, at: usize, start: usize) -> Option<Secret> {
-        let range = start..spelling::grown(self.text, start..start, |byte| byte.is_ascii_alphanumeric() || b"+/=._~-".contains(&byte)).end;
+        let range = start..spelling::grown(self.text, start..start, |byte| {
+            byte.is_ascii_alphanumeric() || b"+/=._~-".contains(&byte)
+        })
+        .end;
         let value = self.text[range.clone()].trim_end_matches('.');
         if self.text[at..start].eq_ignore_ascii_case("bearer ") {
             return self.graded(at, start..start + value.len(), Slot::Token, || "is a bearer token".into());
         }
         let login = String::from_utf8(STANDARD.decode(value).ok()?).ok()?;
-        let password = login.split_once(':').map(|(_, password)| password).filter(|password| !crate::stand_in::is_fake(password))?;
+        let password = login
+            .split_once(':')
+            .map(|(_, password)| password)
+            .filter(|password| !crate::stand_in::is_fake(password))?;
         let strength = match grade(password, Slot::Password, self.setting)? {
             Strength::Placeholder => return None,
             strength => strength,
@@ -209,7 +278,8 @@ impl Reader<'_> {
                 }
             }
             done = literal.end();
-            let is_named = between.trim_end_matches(['b', ' ']).ends_with(['=', ':', '[', '{']) || rest[done..].starts_with(':');
+            let is_named =
+                between.trim_end_matches(['b', ' ']).ends_with(['=', ':', '[', '{']) || rest[done..].starts_with(':');
             if !is_named {
                 literals.push(start + literal.start() + 1..start + literal.end() - 1);
             }
@@ -218,25 +288,39 @@ impl Reader<'_> {
     }
 
     fn login(&self, at: usize, start: usize) -> Option<Secret> {
-        let why = || format!("is passed to `{}`", self.text[spelling::grown(self.text, at..start, spelling::is_identifier_byte).start..start].trim_end_matches(['(', '=', ' ']));
+        let why = || {
+            format!(
+                "is passed to `{}`",
+                self.text[spelling::grown(self.text, at..start, spelling::is_identifier_byte).start..start]
+                    .trim_end_matches(['(', '=', ' '])
+            )
+        };
         let call = self.text[at..start].to_ascii_lowercase();
         let is_login = ["login", "auth", "credential"].iter().any(|word| call.starts_with(word));
         let is_password = |range: &Range<usize>| {
             let value = &self.text[range.clone()];
             let is_address = value.contains(['/', ':', '=', ' ']) || hosts::is_host(value);
-            self.text[start..range.start].contains(',') && !is_address && (classes(value) >= 3 || is_login && classes(value) == 2 || spelling::looks_random(value))
+            self.text[start..range.start].contains(',')
+                && !is_address
+                && (classes(value) >= 3 || is_login && classes(value) == 2 || spelling::looks_random(value))
         };
         let candidates = self.arguments(start).into_iter().filter(is_password);
         let secrets = candidates.filter_map(|range| self.graded(at, range, Slot::Password, why));
-        secrets.filter(|secret| secret.strength > Strength::Placeholder).max_by_key(|secret| (secret.strength, classes(&self.text[secret.range.clone()])))
+        secrets
+            .filter(|secret| secret.strength > Strength::Placeholder)
+            .max_by_key(|secret| (secret.strength, classes(&self.text[secret.range.clone()])))
     }
 
     fn signing(&self, at: usize) -> Option<Secret> {
-        let name = spelling::grown(self.text, at..at, |byte| spelling::is_identifier_byte(byte) || b".:".contains(&byte));
+        let name =
+            spelling::grown(self.text, at..at, |byte| spelling::is_identifier_byte(byte) || b".:".contains(&byte));
         let start = self.text[name.end..].starts_with('(').then_some(name.end + 1)?;
         let why = || format!("is the key in a call to `{}`", &self.text[name.clone()]);
-        let mut secrets = self.arguments(start).into_iter().filter_map(|range| self.graded(at, range, Slot::Password, why));
-        secrets.next().filter(|secret| self.text[start..secret.range.start].matches(',').count() <= 1 && secret.strength > Strength::Placeholder)
+        let mut secrets =
+            self.arguments(start).into_iter().filter_map(|range| self.graded(at, range, Slot::Password, why));
+        secrets.next().filter(|secret| {
+            self.text[start..secret.range.start].matches(',').count() <= 1 && secret.strength > Strength::Placeholder
+        })
     }
 
     fn command(&self, at: usize) -> Option<Secret> {
@@ -246,7 +330,8 @@ impl Reader<'_> {
                     | redis-cli \ (?:.*?\ )? -a\  | curl \ (?:.*?\ )? (?:-u|--user) \ ? ["']? [^\ :]+ : ) ["']? ([^\ \t"'`]+)"#,
             )
         });
-        let line = Some(line_after(self.text, at)).filter(|line| line.contains(" -") || line.contains("\"-") || line.contains("'-"))?;
+        let line = Some(line_after(self.text, at))
+            .filter(|line| line.contains(" -") || line.contains("\"-") || line.contains("'-"))?;
         let value = OPTION.captures(line)?.get(1)?;
         let range = at + value.start()..at + value.end();
         self.graded(at, range, Slot::Password, || "is the password on a command line".into())

@@ -49,13 +49,18 @@ impl Secret {
         let is_words = value.chars().all(|letter| letter.is_alphabetic() || "_- ".contains(letter));
         let is_distinctive = self.strength > Strength::Placeholder && value.len() >= if is_words { 16 } else { 7 };
         let context = &text[text.ceil_char_boundary(self.context)..self.range.start];
-        let here = (!is_distinctive || !is_word_edge(text, self.range.start)).then(|| Needle::behind(Rule::Exact, context, value));
+        let here = (!is_distinctive || !is_word_edge(text, self.range.start))
+            .then(|| Needle::behind(Rule::Exact, context, value));
         let needles = here.into_iter().chain(is_distinctive.then(|| Needle::new(Rule::Exact, value)));
         if self.strength == Strength::Placeholder {
             let why = format!("{}, but it looks like a placeholder", self.why);
             return Record::new(PrivateKind::Placeholder, value, why).with(needles).kept();
         }
         let record = Record::new(PrivateKind::Secret, value, self.why).with(needles);
-        if setting.is_test { record.risking("A test may depend on its value, or on a signature made with it.") } else { record }
+        if setting.is_test {
+            record.risking("A test may depend on its value, or on a signature made with it.")
+        } else {
+            record
+        }
     }
 }

@@ -40,7 +40,19 @@ static NOT_A_VALUE: LazyLock<Regex> = LazyLock::new(|| {
 /// Runs and words that people type and generators do not.
 pub fn is_made_up(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
-    let signs = ["example", "xxxxxx", "abcdefg", "1234567", "abc123", "123abc", "placeholder", "redacted", "your_", "your-", "deadbeef"];
+    let signs = [
+        "example",
+        "xxxxxx",
+        "abcdefg",
+        "1234567",
+        "abc123",
+        "123abc",
+        "placeholder",
+        "redacted",
+        "your_",
+        "your-",
+        "deadbeef",
+    ];
     let mut seen = 0_u128;
     value.bytes().for_each(|byte| seen |= 1 << (byte & 127));
     signs.iter().any(|sign| lower.contains(sign)) || value.len() >= 12 && seen.count_ones() <= 4
@@ -49,11 +61,16 @@ pub fn is_made_up(value: &str) -> bool {
 /// `None` when it is no credential at all.
 pub fn grade(value: &str, slot: Slot, setting: Setting) -> Option<Strength> {
     let is_text = value.matches(' ').count() > 3 || value.chars().filter(|letter| !letter.is_ascii()).count() > 1;
-    if value.len() < 3 || is_text || !value.contains(char::is_alphanumeric) || NOT_A_VALUE.is_match(value) && !is_mixed_noise(value) {
+    if value.len() < 3
+        || is_text
+        || !value.contains(char::is_alphanumeric)
+        || NOT_A_VALUE.is_match(value) && !is_mixed_noise(value)
+    {
         return None;
     }
     let is_generated = !value.contains(' ') && (value.len() >= 12 && looks_random(value) || is_letter_soup(value));
-    let is_placeholder = || words(value).any(|word| is_among(word, PLACEHOLDER_WORDS) && (word.len() > 3 || !is_generated));
+    let is_placeholder =
+        || words(value).any(|word| is_among(word, PLACEHOLDER_WORDS) && (word.len() > 3 || !is_generated));
     let is_hash = value.matches(['$', ':']).count() >= 2 && value.len() > 30 && value.contains('$');
     match slot {
         _ if is_generated && (is_made_up(value) || setting.is_test && (is_hash || is_placeholder())) => {
@@ -64,7 +81,10 @@ pub fn grade(value: &str, slot: Slot, setting: Setting) -> Option<Strength> {
         Slot::Token if classes(value) < 3 || setting.is_test || is_placeholder() => None,
         _ if is_generated => Some(Strength::Certain),
         _ if setting.is_translation() => None,
-        _ if is_placeholder() || is_made_up(value) || STOCK_PARTS.iter().any(|part| value.to_ascii_lowercase().contains(part)) => {
+        _ if is_placeholder()
+            || is_made_up(value)
+            || STOCK_PARTS.iter().any(|part| value.to_ascii_lowercase().contains(part)) =>
+        {
             Some(Strength::Placeholder)
         }
         _ => typed_by_hand(value, setting),
@@ -74,7 +94,8 @@ pub fn grade(value: &str, slot: Slot, setting: Setting) -> Option<Strength> {
 fn typed_by_hand(value: &str, setting: Setting) -> Option<Strength> {
     let is_stock = words(value).all(|word| is_among(word, STOCK_WORDS));
     let has_stock = words(value).any(|word| is_among(word, STOCK_WORDS));
-    let is_mixed = value.contains(char::is_alphabetic) && value.contains(|letter: char| letter.is_ascii_digit() || "!@#$%&*+?~^".contains(letter));
+    let is_mixed = value.contains(char::is_alphabetic)
+        && value.contains(|letter: char| letter.is_ascii_digit() || "!@#$%&*+?~^".contains(letter));
     let count = words(value).count();
     let is_real = match (is_mixed && !value.contains(' '), setting.is_test) {
         (true, true) => value.len() >= 10 && classes(value) >= 3 && !has_stock,
@@ -97,11 +118,18 @@ pub fn classes(value: &str) -> usize {
 
 /// Generated from every printable character, and so bound to hold what looks like syntax.
 fn is_mixed_noise(value: &str) -> bool {
-    value.len() >= 16 && classes(value) == 4 && !value.contains(['/', ' ', '\\']) && !value.ends_with([')', '}', ']']) && looks_random(value)
+    value.len() >= 16
+        && classes(value) == 4
+        && !value.contains(['/', ' ', '\\'])
+        && !value.ends_with([')', '}', ']'])
+        && looks_random(value)
 }
 
 /// Letters of one case, with too few vowels for any language.
 fn is_letter_soup(value: &str) -> bool {
     let vowels = value.bytes().filter(|byte| b"aeiouy".contains(&byte.to_ascii_lowercase())).count();
-    value.len() >= 20 && classes(value) == 1 && value.bytes().all(|byte| byte.is_ascii_alphabetic()) && vowels * 10 < value.len() * 3
+    value.len() >= 20
+        && classes(value) == 1
+        && value.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && vowels * 10 < value.len() * 3
 }

@@ -51,7 +51,8 @@ static PREFIX: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!("^(?:{})", FORMS.map(|(_, prefix, _)| format!("({prefix})")).join("|"))));
 static OTHER_VENDORS: LazyLock<Option<BuiltInRegistry>> = LazyLock::new(|| BuiltInRegistry::with_built_in().ok());
 /// The library's detectors for which we have our own, with fewer false alarms in code.
-const OURS_INSTEAD: [&str; 6] = ["generic-token", "bearer-token", "connection-string", "private-key", "jwt", "curl-user"];
+const OURS_INSTEAD: [&str; 6] =
+    ["generic-token", "bearer-token", "connection-string", "private-key", "jwt", "curl-user"];
 
 /// A generated key has at least this many letters and digits in a row.
 const SHORTEST_RUN: usize = 16;
@@ -71,24 +72,34 @@ pub fn find(text: &str, setting: Setting) -> Vec<Secret> {
 
 /// How much of a key only names its vendor, and so stays in its fake.
 pub fn prefix_length(key: &str) -> usize {
-    let is_label = |label: &&str| label.len() <= 7 && label.ends_with(['_', '-']) && label.bytes().all(|byte| !byte.is_ascii_uppercase());
+    let is_label = |label: &&str| {
+        label.len() <= 7 && label.ends_with(['_', '-']) && label.bytes().all(|byte| !byte.is_ascii_uppercase())
+    };
     let labelled = || key.split_inclusive(['_', '-']).take(2).take_while(is_label).map(str::len).sum();
     let known = PREFIX.find(key).filter(|_| ANY_FORM.is_match(key)).map(|prefix| prefix.end());
-    known.unwrap_or_else(|| if key.len() >= 32 && !key.contains(' ') && key.matches('-').count() < 4 { labelled() } else { 0 })
+    known.unwrap_or_else(|| {
+        if key.len() >= 32 && !key.contains(' ') && key.matches('-').count() < 4 { labelled() } else { 0 }
+    })
 }
 
 fn known_form(text: &str, range: Range<usize>, setting: Setting) -> Option<Secret> {
     let key = &text[range.clone()];
-    let is_in_run = !spelling::is_word_edge(text, range.start) || spelling::after(text, range.end).is_some_and(spelling::joins);
+    let is_in_run =
+        !spelling::is_word_edge(text, range.start) || spelling::after(text, range.end).is_some_and(spelling::joins);
     let groups = PREFIX.captures(key).filter(|_| !is_in_run)?;
     let (vendor, ..) = FORMS[groups.iter().skip(1).position(|group| group.is_some())?];
     let rest = &key[groups.get(0)?.end()..];
-    let in_words: usize = spelling::words(rest).filter(|word| word.len() > 2 && crate::words::is_ordinary(word)).map(str::len).sum();
+    let in_words: usize =
+        spelling::words(rest).filter(|word| word.len() > 2 && crate::words::is_ordinary(word)).map(str::len).sum();
     if in_words * 2 > rest.len() {
         return None;
     }
     let is_sample = is_made_up(rest) || vendor == WEB_TOKEN && is_sample_token(key, setting);
-    Some(Secret::new(range, if is_sample { Strength::Placeholder } else { Strength::Certain }, format!("has the form of {vendor}")))
+    Some(Secret::new(
+        range,
+        if is_sample { Strength::Placeholder } else { Strength::Certain },
+        format!("has the form of {vendor}"),
+    ))
 }
 
 /// The token of every tutorial, or one in a test that no service issued.
@@ -104,10 +115,12 @@ fn private_keys(text: &str) -> impl Iterator<Item = Secret> {
     HEADER.find_iter(text).filter_map(|header| {
         let rest = &text[header.end()..text.floor_char_boundary(header.end() + LONGEST_PRIVATE_KEY)];
         let closed = rest.find("----").map(|end| &rest[..end]);
-        let first = DIGITS.find(closed.unwrap_or(rest)).filter(|first| first.start() < 300 && !is_made_up(first.as_str()))?;
+        let first =
+            DIGITS.find(closed.unwrap_or(rest)).filter(|first| first.start() < 300 && !is_made_up(first.as_str()))?;
         let start = first.start() + usize::from(rest[..first.start()].ends_with('\\'));
         let body = &closed.unwrap_or(rest)[start..];
-        let is_layout = |letter: char| letter.is_ascii_alphanumeric() || letter.is_whitespace() || "+/=\\\"',#".contains(letter);
+        let is_layout =
+            |letter: char| letter.is_ascii_alphanumeric() || letter.is_whitespace() || "+/=\\\"',#".contains(letter);
         let body = body.split(|letter| !is_layout(letter)).next()?;
         let body = if closed.is_some() { body } else { body.split("\n\n").next()? };
         let mut body = body.trim_end_matches(|letter: char| !letter.is_ascii_alphanumeric());
@@ -126,14 +139,17 @@ fn other_vendors(text: &str) -> Vec<Secret> {
     let mut at = SHORTEST_RUN - 1;
     while at < bytes.len() {
         // A run that is long enough covers one of the bytes that this steps on, and a byte half a run away.
-        let half = |index: Option<usize>| index.and_then(|index| bytes.get(index)).is_some_and(u8::is_ascii_alphanumeric);
+        let half =
+            |index: Option<usize>| index.and_then(|index| bytes.get(index)).is_some_and(u8::is_ascii_alphanumeric);
         if !half(Some(at)) || !half(at.checked_sub(SHORTEST_RUN / 2)) && !half(Some(at + SHORTEST_RUN / 2)) {
             at += SHORTEST_RUN;
             continue;
         }
         let run = spelling::grown(text, at..at, |byte| byte.is_ascii_alphanumeric());
         at = run.end + SHORTEST_RUN;
-        let is_blob = || spelling::grown(text, run.clone(), |byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte)).len() > 300;
+        let is_blob = || {
+            spelling::grown(text, run.clone(), |byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte)).len() > 300
+        };
         if run.len() < SHORTEST_RUN || !looks_random(&text[run.clone()]) || is_blob() {
             continue;
         }
@@ -143,8 +159,14 @@ fn other_vendors(text: &str) -> Vec<Secret> {
         let found = OTHER_VENDORS.as_ref().and_then(|registry| registry.scan(line, &DefaultPolicy).ok());
         for key in found.iter().flatten().filter(|key| !OURS_INSTEAD.contains(&key.detector())) {
             let range = start + key.range().start()..start + key.range().end();
-            if text.get(range.clone()).is_some_and(|key| !is_made_up(key)) && range.end < text.len().min(start + line.len()) + 1 {
-                keys.push(Secret::new(range, Strength::Certain, format!("has the form of a key ({})", key.type_name().replace('_', " "))));
+            if text.get(range.clone()).is_some_and(|key| !is_made_up(key))
+                && range.end < text.len().min(start + line.len()) + 1
+            {
+                keys.push(Secret::new(
+                    range,
+                    Strength::Certain,
+                    format!("has the form of a key ({})", key.type_name().replace('_', " ")),
+                ));
             }
         }
     }

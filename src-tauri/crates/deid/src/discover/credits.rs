@@ -26,7 +26,22 @@ enum Sign {
 
 const SIGNS: [(Sign, &[&str]); 5] = [
     (Sign::Copyright, &["copyright", "©", "版权所有"]),
-    (Sign::Author, &["author", "maintainer", "-translator", "-off-by", "-authored-by", "created by", "written by", "maintained by", "作者", "creator>", "modifiedby>"]),
+    (
+        Sign::Author,
+        &[
+            "author",
+            "maintainer",
+            "-translator",
+            "-off-by",
+            "-authored-by",
+            "created by",
+            "written by",
+            "maintained by",
+            "作者",
+            "creator>",
+            "modifiedby>",
+        ],
+    ),
     (Sign::Thanks, &["thanks "]),
     (Sign::Home, &["/home/", "/users/", "\\users\\", "pytest-of-"]),
     (Sign::Todo, &["todo(", "fixme("]),
@@ -53,7 +68,9 @@ pub struct Credits {
 }
 
 pub fn is_licence(path: &str) -> bool {
-    spelling::words(crate::setting::file_name(path)).take(2).any(|word| is_among(word, "license licence copying notice"))
+    spelling::words(crate::setting::file_name(path))
+        .take(2)
+        .any(|word| is_among(word, "license licence copying notice"))
 }
 
 impl Credits {
@@ -69,7 +86,11 @@ impl Credits {
                 Sign::Thanks if setting.base == Zone::Prose => self.thanks(line_after(text, end)),
                 Sign::Todo => {
                     let name = line_after(text, end).split_once(')').map(|(name, _)| name.trim_start_matches('@'));
-                    let name = name.filter(|name| setting.zone(text, at) == Zone::Prose && !words::is_common(name) && !name.contains(char::is_numeric));
+                    let name = name.filter(|name| {
+                        setting.zone(text, at) == Zone::Prose
+                            && !words::is_common(name)
+                            && !name.contains(char::is_numeric)
+                    });
                     self.records.extend(name.and_then(|name| handle(name, "is named in a TODO", Circle::Team)));
                 }
                 Sign::Thanks => {}
@@ -79,7 +100,9 @@ impl Credits {
         if setting.is_vendored || setting.is_fragment() || setting.base == Zone::Code {
             return;
         }
-        if is_among(stem, "authors contributors maintainers credits thanks owners codeowners") || setting.name() == ".mailmap" {
+        if is_among(stem, "authors contributors maintainers credits thanks owners codeowners")
+            || setting.name() == ".mailmap"
+        {
             self.list(text, stem.eq_ignore_ascii_case("codeowners"));
         } else if is_among(stem, "changelog changes history news releases funding") {
             self.mentions(text, "is thanked in the change log", Circle::Crowd);
@@ -91,15 +114,28 @@ impl Credits {
             pattern(r#"^((?:[ :=,"'–-]|\([cC]\)|©|&copy;|[0-9]{2,4}|present|by )+)([^<(\["`*;|\\{%]+)"#)
         });
         let Some(groups) = HOLDERS.captures(line_after(text, end)) else { return };
-        if !groups[1].contains(|mark: char| mark.is_ascii_digit() || "(©=".contains(mark)) && !is_licence(setting.path) || setting.is_test_code() && at > 1000 {
+        if !groups[1].contains(|mark: char| mark.is_ascii_digit() || "(©=".contains(mark)) && !is_licence(setting.path)
+            || setting.is_test_code() && at > 1000
+        {
             return;
         }
         let holders = holders(&groups[2]);
         let is_own_licence = is_licence(setting.path) && !setting.path.contains('/');
-        let is_open = is_open_licence(&text[text.floor_char_boundary(at.saturating_sub(500))..text.floor_char_boundary(at + 1500)]);
-        if setting.is_vendored || is_open && !is_own_licence || holders.iter().any(|holder| people::is_well_known(holder)) {
-            let line = line_around(text, at).trim_matches(|mark: char| mark.is_whitespace() || "#/*!".contains(mark)).to_owned();
-            return self.notices.extend((!holders.is_empty()).then_some(Notice { line, holders, is_vendored: setting.is_vendored }));
+        let is_open = is_open_licence(
+            &text[text.floor_char_boundary(at.saturating_sub(500))..text.floor_char_boundary(at + 1500)],
+        );
+        if setting.is_vendored
+            || is_open && !is_own_licence
+            || holders.iter().any(|holder| people::is_well_known(holder))
+        {
+            let line = line_around(text, at)
+                .trim_matches(|mark: char| mark.is_whitespace() || "#/*!".contains(mark))
+                .to_owned();
+            return self.notices.extend((!holders.is_empty()).then_some(Notice {
+                line,
+                holders,
+                is_vendored: setting.is_vendored,
+            }));
         }
         self.is_open_licence |= is_open && !holders.is_empty();
         let circle = if is_own_licence || !setting.is_translation() { Circle::Team } else { Circle::Crowd };
@@ -107,23 +143,33 @@ impl Credits {
     }
 
     fn author_tag(&mut self, text: &str, at: usize, end: usize, setting: Setting) {
-        static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^s?(?:__)?["']?\s*(::?|=|：)?[ \t\["']*([^<(\["'`*;|\\{]+)"#));
+        static VALUE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"^s?(?:__)?["']?\s*(::?|=|：)?[ \t\["']*([^<(\["'`*;|\\{]+)"#));
         let (head, tag) = (line_before(text, at), text[at..end].to_ascii_lowercase());
         let opens_line = head.chars().all(|mark| !mark.is_alphanumeric());
-        let is_remark = || opens_line && (setting.zone(text, at) == Zone::Prose || text[at..].starts_with('A') && !setting.is_test);
+        let is_remark =
+            || opens_line && (setting.zone(text, at) == Zone::Prose || text[at..].starts_with('A') && !setting.is_test);
         let is_tag = match tag.as_str() {
             "author" | "maintainer" | "作者" => {
-                head.ends_with("__") || head.ends_with('@') && opens_line || is_remark() && !setting.is_test && !line_after(text, end).contains('=') || setting.name() == "conf.py" && head.is_empty()
+                head.ends_with("__")
+                    || head.ends_with('@') && opens_line
+                    || is_remark() && !setting.is_test && !line_after(text, end).contains('=')
+                    || setting.name() == "conf.py" && head.is_empty()
             }
             "created by" | "written by" | "maintained by" => setting.zone(text, at) == Zone::Prose,
             _ => true,
         };
         let Some(groups) = is_tag.then(|| VALUE.captures(line_after(text, end))).flatten() else { return };
-        let is_marked = groups.get(1).is_some() || head.ends_with('@') || tag.ends_with('>') || text[at..end] == *"MAINTAINER";
+        let is_marked =
+            groups.get(1).is_some() || head.ends_with('@') || tag.ends_with('>') || text[at..end] == *"MAINTAINER";
         let circle = if setting.is_translation() { Circle::Crowd } else { Circle::Team };
         for name in holders(groups[2].split(" on ").next().unwrap_or_default()) {
             let is_handle = is_marked && !name.contains(' ') && words::standing(&name).is_none() && !name.contains('.');
-            if is_handle || people::is_person(&name) && (is_marked || tag.ends_with("by")) && !spelling::words(&name).all(words::is_common) {
+            if is_handle
+                || people::is_person(&name)
+                    && (is_marked || tag.ends_with("by"))
+                    && !spelling::words(&name).all(words::is_common)
+            {
                 self.records.extend(credited(&name, "is named as an author", circle));
             }
         }
@@ -131,8 +177,17 @@ impl Credits {
 
     fn thanks(&mut self, rest: &str) {
         let rest = rest.strip_prefix("to ").unwrap_or(rest);
-        let name: Vec<_> = rest.split([',', '.', '(', '!', ';', ')']).next().unwrap_or_default().split(' ').take_while(|word| word.starts_with(char::is_uppercase)).collect();
-        if people::is_person(&name.join(" ")) && !name.iter().all(|word| words::is_ordinary(word)) && !words::is_common(name[0]) {
+        let name: Vec<_> = rest
+            .split([',', '.', '(', '!', ';', ')'])
+            .next()
+            .unwrap_or_default()
+            .split(' ')
+            .take_while(|word| word.starts_with(char::is_uppercase))
+            .collect();
+        if people::is_person(&name.join(" "))
+            && !name.iter().all(|word| words::is_ordinary(word))
+            && !words::is_common(name[0])
+        {
             self.records.extend(credited(&name.join(" "), "is thanked by name", Circle::Crowd));
         }
     }
@@ -143,12 +198,24 @@ impl Credits {
         self.mentions(text, why, circle);
         let mut lines = text.lines().peekable();
         while let Some(line) = lines.next().filter(|_| !is_code_owners) {
-            let is_heading = line.starts_with('#') || line.trim_end().ends_with(':') || lines.peek().is_some_and(|next| next.starts_with("==") || next.starts_with("---"));
+            let is_heading = line.starts_with('#')
+                || line.trim_end().ends_with(':')
+                || lines.peek().is_some_and(|next| next.starts_with("==") || next.starts_with("---"));
             let entry = line.trim_start_matches([' ', '\t', '-', '*', '+', '[', '|']);
-            let name = entry.split(['<', '(', '`', '@', '[', ']', ',', '|']).next().unwrap_or_default().split(" - ").next().unwrap_or_default().trim();
+            let name = entry
+                .split(['<', '(', '`', '@', '[', ']', ',', '|'])
+                .next()
+                .unwrap_or_default()
+                .split(" - ")
+                .next()
+                .unwrap_or_default()
+                .trim();
             let has_contact = entry.contains(['@', '<']);
             let is_whole = !entry[name.len()..].starts_with('@');
-            if !is_heading && is_whole && (has_contact || people::is_person(name) && !spelling::words(name).all(words::is_common)) {
+            if !is_heading
+                && is_whole
+                && (has_contact || people::is_person(name) && !spelling::words(name).all(words::is_common))
+            {
                 self.records.extend(credited(name, why, circle));
             }
             let address = entry.split(['<', '>', ' ']).find(|word| word.contains('@'));
@@ -157,10 +224,14 @@ impl Credits {
     }
 
     fn mentions(&mut self, text: &str, why: &str, circle: Circle) {
-        static MENTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)(?:(?:^|[ \t(\[])`?@|:user:`|^github: *\[?)([A-Za-z0-9][A-Za-z0-9_-]*)([`/(.]?)"));
+        static MENTION: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"(?m)(?:(?:^|[ \t(\[])`?@|:user:`|^github: *\[?)([A-Za-z0-9][A-Za-z0-9_-]*)([`/(.]?)")
+        });
         for groups in MENTION.captures_iter(text) {
             // In a change log, `@property` is a decorator and `@types/node` a package.
-            let is_code = circle == Circle::Crowd && !groups[0].starts_with(':') && (groups[0].contains('`') || matches!(&groups[2], "/" | "(") || groups[1].contains('_'));
+            let is_code = circle == Circle::Crowd
+                && !groups[0].starts_with(':')
+                && (groups[0].contains('`') || matches!(&groups[2], "/" | "(") || groups[1].contains('_'));
             self.records.extend(handle(&groups[1], why, circle).filter(|_| !is_code));
         }
     }
@@ -170,8 +241,20 @@ impl Credits {
 pub fn owner(holder: &str, why: &str, circle: Circle) -> Vec<Record> {
     let is_title = holder.split(' ').all(|word| !word.starts_with(char::is_lowercase));
     match credited(holder, why, circle) {
-        _ if !holder.contains(' ') && holder.starts_with(char::is_uppercase) && !is_among(holder, "holder owner notice") => people::company(holder, why),
-        records if records.is_empty() && is_title && holder.contains(' ') && !spelling::words(holder).all(words::is_common) => people::company(holder, why),
+        _ if !holder.contains(' ')
+            && holder.starts_with(char::is_uppercase)
+            && !is_among(holder, "holder owner notice") =>
+        {
+            people::company(holder, why)
+        }
+        records
+            if records.is_empty()
+                && is_title
+                && holder.contains(' ')
+                && !spelling::words(holder).all(words::is_common) =>
+        {
+            people::company(holder, why)
+        }
         _ if !holder.contains(' ') && words::is_ordinary(holder) => Vec::new(),
         records => records,
     }
@@ -179,27 +262,38 @@ pub fn owner(holder: &str, why: &str, circle: Circle) -> Vec<Record> {
 
 /// The names in `Pat Quill, Lee Marsh and contributors. All rights reserved`.
 pub fn holders(text: &str) -> Vec<String> {
-    static END: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)all rights|licensed|released| - |https?:|[^ ]+@|,? [0-9]{4}|保留|版权"));
+    static END: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)all rights|licensed|released| - |https?:|[^ ]+@|,? [0-9]{4}|保留|版权"));
     let text = END.find(text).map_or(text, |end| &text[..end.start()]);
     let is_stop = |at: &usize| text[..*at].rsplit([' ', '.']).next().is_some_and(|word| word.len() > 2);
     let text = text.match_indices(". ").map(|(at, _)| at).find(is_stop).map_or(text, |at| &text[..at]);
     let text = text.replace(", Inc", " Inc").replace(", L", " L").replace(" and ", ",");
     let names = text.split(',').map(|name| name.trim_matches(|letter: char| !letter.is_alphanumeric()));
-    names.filter(|name| name.len() > 1 && !name.to_ascii_lowercase().ends_with("contributors")).map(str::to_owned).collect()
+    names
+        .filter(|name| name.len() > 1 && !name.to_ascii_lowercase().ends_with("contributors"))
+        .map(str::to_owned)
+        .collect()
 }
 
 fn is_open_licence(text: &str) -> bool {
     static OPEN: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?i-u)permission is hereby granted|permission to use|redistribution and use|apache licen|apache-2|public licen|\b(?:mit|bsd|isc|l?gpl|mpl)\b")
+        pattern(
+            r"(?i-u)permission is hereby granted|permission to use|redistribution and use|apache licen|apache-2|public licen|\b(?:mit|bsd|isc|l?gpl|mpl)\b",
+        )
     });
     OPEN.is_match(text)
 }
 
 fn home_user(text: &str, at: usize, end: usize, setting: Setting) -> Option<Record> {
     let start = end + usize::from(text[end..].starts_with('\\'));
-    let name = start..spelling::grown(text, start..start, |byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte)).end;
-    let is_route = &text[at..end] == "/users/" || spelling::before(text, at).is_some_and(|last| last.is_alphanumeric()) && text[at..].starts_with('/') && !spelling::ends_in_escape(&text[..at]);
-    let is_folder = text[name.end..].starts_with(['/', '\\']) || !text[name.clone()].contains('.') && !words::is_common(&text[name.clone()]);
+    let name =
+        start..spelling::grown(text, start..start, |byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte)).end;
+    let is_route = &text[at..end] == "/users/"
+        || spelling::before(text, at).is_some_and(|last| last.is_alphanumeric())
+            && text[at..].starts_with('/')
+            && !spelling::ends_in_escape(&text[..at]);
+    let is_folder = text[name.end..].starts_with(['/', '\\'])
+        || !text[name.clone()].contains('.') && !words::is_common(&text[name.clone()]);
     let name = text[name].trim_end_matches('.');
     let is_sample = (setting.is_test_code() || setting.base == Zone::Prose) && words::is_plain(name);
     (!is_route && is_folder && !is_sample).then(|| handle(name, "is the user in a home folder", Circle::Team)).flatten()

@@ -43,7 +43,8 @@ pub struct Manifests {
 pub fn ecosystem_of(path: &str) -> Option<Ecosystem> {
     Some(match file_name(path) {
         "package.json" | "package-lock.json" | "npm-shrinkwrap.json" | "yarn.lock" | "pnpm-lock.yaml" => Ecosystem::Npm,
-        "pyproject.toml" | "setup.py" | "setup.cfg" | "tox.ini" | "Pipfile" | "poetry.lock" | "uv.lock" | "PKG-INFO" => Ecosystem::Python,
+        "pyproject.toml" | "setup.py" | "setup.cfg" | "tox.ini" | "Pipfile" | "poetry.lock" | "uv.lock"
+        | "PKG-INFO" => Ecosystem::Python,
         "Cargo.toml" | "Cargo.toml.orig" | "Cargo.lock" => Ecosystem::Cargo,
         "Gemfile" | "Gemfile.lock" => Ecosystem::Ruby,
         "go.mod" => Ecosystem::Go,
@@ -62,19 +63,25 @@ pub fn canonical(name: &str) -> String {
 
 impl Manifests {
     pub fn read(&mut self, path: &str, ecosystem: Ecosystem, text: &str) {
-        let is_sample = taskwright_snapshot::is_test_path(path) || path.split('/').any(|folder| matches!(folder, "examples" | "example" | "docs" | "benches"));
+        let is_sample = taskwright_snapshot::is_test_path(path)
+            || path.split('/').any(|folder| matches!(folder, "examples" | "example" | "docs" | "benches"));
         let mut file = Manifest { all: self, path, ecosystem, is_sample };
         let text = text.trim_start_matches('\u{feff}');
         match file_name(path) {
             name if name.ends_with(".json") => file.document(&serde_json::from_str(text).unwrap_or_default()),
-            "pyproject.toml" | "Pipfile" | "Cargo.toml" | "Cargo.toml.orig" => file.document(&toml::from_str(text).unwrap_or_default()),
-            "poetry.lock" | "uv.lock" | "Cargo.lock" => file.listed(text, r#"(?m)^name = "([^"]+)"\r?\n.*\n(?:source = .*?"((?:git|registry)?\+?https?:[^"]+))?"#),
+            "pyproject.toml" | "Pipfile" | "Cargo.toml" | "Cargo.toml.orig" => {
+                file.document(&toml::from_str(text).unwrap_or_default())
+            }
+            "poetry.lock" | "uv.lock" | "Cargo.lock" => file
+                .listed(text, r#"(?m)^name = "([^"]+)"\r?\n.*\n(?:source = .*?"((?:git|registry)?\+?https?:[^"]+))?"#),
             "yarn.lock" => file.listed(text, r#"(?m)^"?(@?[^@ "\n]+)@.*:\r?\n.*\n(?: +resolved "(http[^"]+))?"#),
             "pnpm-lock.yaml" => file.listed(text, r"(?m)^  '?/?(@?[a-z0-9/._-]+)@[0-9]"),
             "Gemfile.lock" => file.listed(text, r"(?m)^    ([A-Za-z0-9_-]+) \("),
             "go.mod" => file.go(text),
             "pom.xml" => file.pom(text),
-            "build.gradle" | "build.gradle.kts" => file.listed(text, r#"["']([a-z0-9_.-]+\.[a-z0-9_.-]+:[A-Za-z0-9_.-]+)[:"']"#),
+            "build.gradle" | "build.gradle.kts" => {
+                file.listed(text, r#"["']([a-z0-9_.-]+\.[a-z0-9_.-]+:[A-Za-z0-9_.-]+)[:"']"#)
+            }
             _ if ecosystem == Ecosystem::Ruby => {
                 file.fields(text);
                 file.listed(text, r#"(?m)(?:^ *gem|_dependency)[ (]+["']([^"']+)["'](?:.*(?:git|github|source|path): *["']([^"']+))?"#);
@@ -84,7 +91,10 @@ impl Manifests {
                 file.python_lists(text);
             }
             _ => {
-                let index = text.lines().find(|line| line.contains("index-url") || line.starts_with("-i ")).and_then(|line| line.rsplit([' ', '=']).next());
+                let index = text
+                    .lines()
+                    .find(|line| line.contains("index-url") || line.starts_with("-i "))
+                    .and_then(|line| line.rsplit([' ', '=']).next());
                 text.lines().for_each(|line| file.requirement(line, index));
             }
         }
@@ -111,11 +121,18 @@ impl Manifest<'_> {
     }
 
     fn depends(&mut self, name: &str, from: Option<&str>) {
-        if from.is_some_and(|from| ["file:", "link:", "workspace:", ".", "vendor"].iter().any(|local| from.starts_with(local))) {
+        if from.is_some_and(|from| {
+            ["file:", "link:", "workspace:", ".", "vendor"].iter().any(|local| from.starts_with(local))
+        }) {
             return self.all.own.push(name.to_owned());
         }
         let from = from.filter(|from| from.contains('/') && !from.starts_with("npm:")).map(str::to_owned);
-        self.all.dependencies.push(Dependency { name: name.to_owned(), ecosystem: self.ecosystem, manifest: self.path.to_owned(), from });
+        self.all.dependencies.push(Dependency {
+            name: name.to_owned(),
+            ecosystem: self.ecosystem,
+            manifest: self.path.to_owned(),
+            from,
+        });
     }
 
     fn listed(&mut self, text: &str, name_and_origin: &str) {
@@ -129,27 +146,39 @@ impl Manifest<'_> {
         for (key, value) in table.as_object().into_iter().flatten() {
             match key.as_str() {
                 "name" => value.as_str().into_iter().for_each(|name| self.own(name)),
-                "author" | "authors" | "maintainers" | "contributors" if !self.is_sample => self.all.credits.extend(strings(value).map(str::to_owned)),
-                "homepage" | "repository" | "bugs" | "documentation" | "urls" | "funding" if !self.is_sample => self.all.urls.extend(strings(value).map(str::to_owned)),
+                "author" | "authors" | "maintainers" | "contributors" if !self.is_sample => {
+                    self.all.credits.extend(strings(value).map(str::to_owned))
+                }
+                "homepage" | "repository" | "bugs" | "documentation" | "urls" | "funding" if !self.is_sample => {
+                    self.all.urls.extend(strings(value).map(str::to_owned))
+                }
                 "packages" if self.ecosystem == Ecosystem::Npm => {
                     for (place, package) in value.as_object().into_iter().flatten() {
                         let name = place.rsplit_once("node_modules/").filter(|_| package["link"] != true);
                         name.into_iter().for_each(|(_, name)| self.depends(name, package["resolved"].as_str()));
                     }
                 }
-                "requires" | "dependencies" | "optional-dependencies" | "dependency-groups" if self.ecosystem == Ecosystem::Python && is_lists(value) => {
+                "requires" | "dependencies" | "optional-dependencies" | "dependency-groups"
+                    if self.ecosystem == Ecosystem::Python && is_lists(value) =>
+                {
                     strings(value).for_each(|line| self.requirement(line, None));
                 }
-                key if key.ends_with("ependencies") || matches!(key, "require" | "require-dev" | "dev-packages") || key == "packages" && self.path.ends_with("Pipfile") => {
+                key if key.ends_with("ependencies")
+                    || matches!(key, "require" | "require-dev" | "dev-packages")
+                    || key == "packages" && self.path.ends_with("Pipfile") =>
+                {
                     for (name, spec) in value.as_object().into_iter().flatten() {
-                        let from = ["git", "url", "resolved"].iter().find_map(|key| spec[key].as_str()).or(spec.as_str());
+                        let from =
+                            ["git", "url", "resolved"].iter().find_map(|key| spec[key].as_str()).or(spec.as_str());
                         let is_local = spec["path"].is_string();
                         self.depends(spec["package"].as_str().unwrap_or(name), if is_local { Some(".") } else { from });
                     }
                 }
                 "project" | "package" | "workspace" | "build-system" | "poetry" => self.document(value),
                 "tool" => self.document(&value["poetry"]),
-                "target" | "group" => value.as_object().into_iter().flatten().for_each(|(_, table)| self.document(table)),
+                "target" | "group" => {
+                    value.as_object().into_iter().flatten().for_each(|(_, table)| self.document(table))
+                }
                 _ => {}
             }
         }
@@ -158,7 +187,9 @@ impl Manifest<'_> {
     /// `name = "x"`, `spec.authors = ["x"]` and `Author: x`.
     fn fields(&mut self, text: &str) {
         static FIELD: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"(?mi-u)(?:^|[ .(])(name|authors?|maintainer|(?:author|maintainer)[_-]email|email|url|home-?page) *[=:] *((?u:.*))")
+            pattern(
+                r"(?mi-u)(?:^|[ .(])(name|authors?|maintainer|(?:author|maintainer)[_-]email|email|url|home-?page) *[=:] *((?u:.*))",
+            )
         });
         static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^[\[u ,]*["']([^"']+)["']"#));
         let is_code = self.path.ends_with("py") || self.ecosystem == Ecosystem::Ruby;
@@ -192,7 +223,8 @@ impl Manifest<'_> {
             if self.path.ends_with(".py") {
                 list.split(['"', '\'']).skip(1).step_by(2).for_each(|line| self.requirement(line, None));
             } else {
-                list.lines().for_each(|line| self.requirement(line.split_once(": ").map_or(line, |(_, rest)| rest), None));
+                list.lines()
+                    .for_each(|line| self.requirement(line.split_once(": ").map_or(line, |(_, rest)| rest), None));
             }
         }
     }
@@ -202,7 +234,9 @@ impl Manifest<'_> {
         if let Some((url, name)) = line.split_once("#egg=") {
             return self.depends(name, Some(url.trim_start_matches("-e ")));
         }
-        let (name, rest) = line.split_at(line.find(|letter: char| !letter.is_ascii_alphanumeric() && !"._-".contains(letter)).unwrap_or(line.len()));
+        let (name, rest) = line.split_at(
+            line.find(|letter: char| !letter.is_ascii_alphanumeric() && !"._-".contains(letter)).unwrap_or(line.len()),
+        );
         if name.starts_with(char::is_alphanumeric) && !rest.starts_with(['+', ':', '/']) {
             self.depends(name, rest.split_once('@').map(|(_, url)| url.trim()).or(index));
         }
@@ -217,8 +251,11 @@ impl Manifest<'_> {
     }
 
     fn pom(&mut self, text: &str) {
-        static PEOPLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<(?:developer|contributor|organization)>.*?<name>([^<]+)"));
-        static ID: LazyLock<Regex> = LazyLock::new(|| pattern(r"(<dependency>|<plugin>|<parent>)?\s*<groupId>([^<]+)</groupId>\s*<artifactId>([^<]+)"));
+        static PEOPLE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(?s)<(?:developer|contributor|organization)>.*?<name>([^<]+)"));
+        static ID: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"(<dependency>|<plugin>|<parent>)?\s*<groupId>([^<]+)</groupId>\s*<artifactId>([^<]+)")
+        });
         self.all.credits.extend(PEOPLE.captures_iter(text).map(|groups| groups[1].to_owned()));
         for groups in ID.captures_iter(text) {
             let name = format!("{}:{}", &groups[2], &groups[3]);
@@ -235,7 +272,9 @@ fn strings(value: &Value) -> Box<dyn Iterator<Item = &str> + '_> {
     match value {
         Value::String(text) => Box::new(std::iter::once(text.as_str())),
         Value::Array(items) => Box::new(items.iter().flat_map(strings)),
-        Value::Object(fields) => Box::new(fields.iter().filter(|(key, _)| *key != "type").flat_map(|(_, field)| strings(field))),
+        Value::Object(fields) => {
+            Box::new(fields.iter().filter(|(key, _)| *key != "type").flat_map(|(_, field)| strings(field)))
+        }
         _ => Box::new(std::iter::empty()),
     }
 }

@@ -16,13 +16,23 @@ use crate::words::{self, Standing, hosts};
 
 /// A term of the author's, and the word by which it may go alone: `Fenmarsh` of `Fenmarsh Works`.
 pub fn term(term: &str) -> Vec<Record> {
-    let mut record = Record::new(PrivateKind::Term, term, "is one of your terms").sought(Rule::Term).based_on(Basis::Author);
+    let mut record =
+        Record::new(PrivateKind::Term, term, "is one of your terms").sought(Rule::Term).based_on(Basis::Author);
     record.risk = match words::standing(term) {
-        Some(Standing::Language) => Some("It is also a word of a programming language. Standard calls and licence wording are left alone.".into()),
-        Some(Standing::Common | Standing::Rare) => Some("It is also an ordinary word, which is replaced wherever it stands alone, except in licence wording.".into()),
+        Some(Standing::Language) => Some(
+            "It is also a word of a programming language. Standard calls and licence wording are left alone.".into(),
+        ),
+        Some(Standing::Common | Standing::Rare) => Some(
+            "It is also an ordinary word, which is replaced wherever it stands alone, except in licence wording."
+                .into(),
+        ),
         _ => None,
     };
-    let mut parts = if term.contains(' ') || spelling::letters(term).all(spelling::is_cjk) { people::company(term, "is part of one of your terms") } else { Vec::new() };
+    let mut parts = if term.contains(' ') || spelling::letters(term).all(spelling::is_cjk) {
+        people::company(term, "is part of one of your terms")
+    } else {
+        Vec::new()
+    };
     parts.retain(|part| !part.unguarded && !part.value.contains(' '));
     parts.push(record);
     parts
@@ -34,14 +44,24 @@ pub fn in_history(source: &Source) -> Vec<Record> {
         let circle = if rank < TEAM_SIZE { Circle::Team } else { Circle::Crowd };
         let why = "is in the git history";
         // People do not always give their name in capitals.
-        let capital = |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
-        let name = if person.name.contains(' ') { person.name.split_whitespace().map(capital).collect::<Vec<_>>().join(" ") } else { person.name.clone() };
+        let capital = |word: &str| {
+            word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
+        };
+        let name = if person.name.contains(' ') {
+            person.name.split_whitespace().map(capital).collect::<Vec<_>>().join(" ")
+        } else {
+            person.name.clone()
+        };
         records.extend(people::credited(&name, why, circle));
         records.extend(address(&person.email, why, circle));
     }
     records.extend(source.remotes.iter().flat_map(|remote| home_page(remote, "is in a git remote")));
     // What is only offered, or is tied to a context, is of no interest unless a file holds it.
-    let is_firm = |record: &Record| record.recommended == Decision::Replace && !record.unguarded && record.needles.iter().any(|needle| needle.context == 0);
+    let is_firm = |record: &Record| {
+        record.recommended == Decision::Replace
+            && !record.unguarded
+            && record.needles.iter().any(|needle| needle.context == 0)
+    };
     records.into_iter().map(|record| if is_firm(&record) { record.based_on(Basis::History) } else { record }).collect()
 }
 
@@ -49,7 +69,12 @@ pub fn in_manifests(manifests: &Manifests) -> Vec<Record> {
     let mut records = Vec::new();
     let why = "is credited in a manifest";
     let circle = if manifests.credits.len() <= 4 * TEAM_SIZE { Circle::Team } else { Circle::Crowd };
-    for part in manifests.credits.iter().flat_map(|credit| credit.split(['<', '>', '(', ')'])).map(|part| part.trim_matches([' ', ',', '"'])) {
+    for part in manifests
+        .credits
+        .iter()
+        .flat_map(|credit| credit.split(['<', '>', '(', ')']))
+        .map(|part| part.trim_matches([' ', ',', '"']))
+    {
         records.extend(match part {
             _ if part.contains("://") => home_page(part, why),
             _ if part.contains('@') => part.split([',', ' ']).flat_map(|one| address(one, why, circle)).collect(),
@@ -60,7 +85,9 @@ pub fn in_manifests(manifests: &Manifests) -> Vec<Record> {
     for product in &manifests.products {
         let why = "is the name of the project's own package";
         match product.strip_prefix('@').and_then(|scoped| scoped.split_once('/')) {
-            Some((scope, name)) => records.extend([scope, name].into_iter().flat_map(|name| people::product(name, why))),
+            Some((scope, name)) => {
+                records.extend([scope, name].into_iter().flat_map(|name| people::product(name, why)))
+            }
             None => records.extend(people::product(product, why)),
         }
     }
@@ -79,7 +106,11 @@ fn address(address: &str, why: &str, circle: Circle) -> Vec<Record> {
 /// A domain, and the company that it is named after.
 fn site(host: &str, why: &str, circle: Circle) -> Vec<Record> {
     let Some(domain) = detect::domain(host, why) else { return Vec::new() };
-    let mut records = if circle == Circle::Team { people::product(hosts::owner(host), &format!("names a domain that {why}")) } else { Vec::new() };
+    let mut records = if circle == Circle::Team {
+        people::product(hosts::owner(host), &format!("names a domain that {why}"))
+    } else {
+        Vec::new()
+    };
     records.retain(|record| record.recommended == Decision::Replace);
     records.push(domain);
     records
@@ -91,8 +122,15 @@ fn home_page(url: &str, why: &str) -> Vec<Record> {
     if let Some(Repository { owner, name, .. }) = Repository::of(url) {
         let over_ssh = Needle::behind(Rule::Literal, &format!("{host}:"), &owner);
         records.extend(people::handle(&owner, why, Circle::Team).map(|handle| handle.with([over_ssh])));
-        records.extend([owner, name].iter().flat_map(|name| people::product(name, why)).filter(|record| record.recommended == Decision::Replace));
-    } else if let Some(("github.com" | "twitter.com", handle)) = url.split_once("://").and_then(|(_, rest)| rest.split_once('/')) {
+        records.extend(
+            [owner, name]
+                .iter()
+                .flat_map(|name| people::product(name, why))
+                .filter(|record| record.recommended == Decision::Replace),
+        );
+    } else if let Some(("github.com" | "twitter.com", handle)) =
+        url.split_once("://").and_then(|(_, rest)| rest.split_once('/'))
+    {
         records.extend(people::handle(handle.trim_start_matches("sponsors/").trim_end_matches('/'), why, Circle::Team));
     }
     records

@@ -11,7 +11,8 @@ const NOT_IN_A_NAME: &str = "test tester testing user bot admin administrator yo
     contributor developers developer maintainers maintainer doe example unknown anonymous others foo bar the all rights license \
     copyright full first last email actions action ci dev support project holder owner none year thor to for and of by";
 pub const LEGAL_FORMS: &str = "inc incorporated llc llp ltd limited gmbh corp corporation co company plc pty ag ab bv sa sas srl oy kk foundation";
-const TRADE_WORDS: &str = "labs technologies technology systems software solutions group holdings industries studios works oss";
+const TRADE_WORDS: &str =
+    "labs technologies technology systems software solutions group holdings industries studios works oss";
 const CJK_LEGAL_FORMS: [&str; 5] = ["股份有限公司", "有限责任公司", "有限公司", "株式会社", "公司"];
 /// Their notices come with code that was copied from them.
 const WELL_KNOWN: &str = "google microsoft apple amazon facebook meta oracle ibm intel mozilla apache python free jquery openjs \
@@ -32,7 +33,9 @@ pub fn is_person(name: &str) -> bool {
     let parts: Vec<_> = name.split_whitespace().collect();
     let is_part = |part: &&str| {
         let is_spelled = part.chars().all(|letter| letter.is_alphabetic() || ".-'’".contains(letter));
-        is_spelled && (part.starts_with(char::is_uppercase) || is_among(part, PARTICLES)) && !is_among(part.trim_end_matches('.'), NOT_IN_A_NAME)
+        is_spelled
+            && (part.starts_with(char::is_uppercase) || is_among(part, PARTICLES))
+            && !is_among(part.trim_end_matches('.'), NOT_IN_A_NAME)
     };
     let is_cjk_name = (2..=5).contains(&letters(name).count()) && letters(name).all(is_cjk);
     is_cjk_name || (2..=5).contains(&parts.len()) && parts.iter().all(is_part) && letters(name).count() >= 4
@@ -42,12 +45,15 @@ pub fn is_person(name: &str) -> bool {
 pub fn credited(name: &str, why: &str, circle: Circle) -> Vec<Record> {
     let name = name.trim_matches(|letter: char| !letter.is_alphanumeric());
     let last = name.rsplit([' ', ',']).next().unwrap_or_default().replace('.', "");
-    let is_company = name.contains(' ') && (is_among(&last, LEGAL_FORMS) || is_among(&last, TRADE_WORDS)) || CJK_LEGAL_FORMS.iter().any(|form| name.ends_with(form));
+    let is_company = name.contains(' ') && (is_among(&last, LEGAL_FORMS) || is_among(&last, TRADE_WORDS))
+        || CJK_LEGAL_FORMS.iter().any(|form| name.ends_with(form));
     match name.strip_suffix(" Team").or(name.strip_suffix(" team")).or(name.strip_suffix(" Authors")) {
         Some(project) => company(project, why),
         None if is_company => company(name, why),
         None if is_person(name) => person(name, why, circle),
-        None if !name.contains(' ') && !is_among(name, NOT_IN_A_NAME) => handle(name, why, circle).into_iter().collect(),
+        None if !name.contains(' ') && !is_among(name, NOT_IN_A_NAME) => {
+            handle(name, why, circle).into_iter().collect()
+        }
         None => Vec::new(),
     }
 }
@@ -55,8 +61,11 @@ pub fn credited(name: &str, why: &str, circle: Circle) -> Vec<Record> {
 fn person(name: &str, why: &str, circle: Circle) -> Vec<Record> {
     // `Mark Long` is a person, and `mark_long` is not.
     let could_be_code = name.is_ascii() && (spelling::words(name).all(words::is_common) || letters(name).count() < 7);
-    let mut records = vec![Record::new(PrivateKind::Person, name, why).sought(if could_be_code { Rule::Exact } else { Rule::Name })];
-    let parts = name.split([' ', '-']).filter(|part| circle == Circle::Team && part.chars().count() >= 4 && !words::is_ordinary(part));
+    let mut records =
+        vec![Record::new(PrivateKind::Person, name, why).sought(if could_be_code { Rule::Exact } else { Rule::Name })];
+    let parts = name
+        .split([' ', '-'])
+        .filter(|part| circle == Circle::Team && part.chars().count() >= 4 && !words::is_ordinary(part));
     for part in parts.filter(|part| part.chars().all(char::is_alphabetic) && !part.contains(is_cjk)) {
         let record = Record::new(PrivateKind::Person, part, format!("is part of a name that {why}"));
         records.push(match standing(part) {
@@ -72,32 +81,54 @@ fn person(name: &str, why: &str, circle: Circle) -> Vec<Record> {
 pub fn before_address(head: &str) -> Vec<Record> {
     let Some(head) = head.strip_suffix('<').or(head.strip_suffix("&lt;")) else { return Vec::new() };
     let head = head.trim_end_matches([' ', '"']);
-    let name = head[head.trim_end_matches(|letter: char| letter.is_alphabetic() || " .-'’".contains(letter)).len()..].trim_start_matches([' ', '-', '.', '\'']);
+    let name = head[head.trim_end_matches(|letter: char| letter.is_alphabetic() || " .-'’".contains(letter)).len()..]
+        .trim_start_matches([' ', '-', '.', '\'']);
     let starts = std::iter::once(0).chain(name.match_indices(' ').map(|(at, _)| at + 1));
     let is_opening = |name: &str| name.split(' ').count() > 2 && name.split(' ').next().is_some_and(words::is_common);
-    let name = starts.map(|at| &name[at..]).find(|name| is_person(name) && !is_opening(name) && name.starts_with(|first: char| !first.is_lowercase()));
+    let name = starts
+        .map(|at| &name[at..])
+        .find(|name| is_person(name) && !is_opening(name) && name.starts_with(|first: char| !first.is_lowercase()));
     name.map(|name| credited(name, "stands before an e-mail address", Circle::Crowd)).unwrap_or_default()
 }
 
 /// The places where even an ordinary word is someone's handle.
 pub fn handle_contexts(handle: &str) -> impl Iterator<Item = Needle> {
-    const CONTEXTS: [&str; 9] = ["/home/", "/Users/", "\\Users\\", "\\Users\\\\", "pytest-of-", "github.com/", "gitlab.com/", "TODO(", ":user:`"];
+    const CONTEXTS: [&str; 9] = [
+        "/home/",
+        "/Users/",
+        "\\Users\\",
+        "\\Users\\\\",
+        "pytest-of-",
+        "github.com/",
+        "gitlab.com/",
+        "TODO(",
+        ":user:`",
+    ];
     let mention = Needle::behind(Rule::Literal, "@", handle).within(Reach::Prose);
     CONTEXTS.into_iter().map(move |context| Needle::behind(Rule::Literal, context, handle)).chain([mention])
 }
 
 pub fn handle(handle: &str, why: &str, circle: Circle) -> Option<Record> {
-    let is_spelled = handle.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter)) && handle.contains(char::is_alphabetic);
-    if !is_spelled || letters(handle).count() < 2 || handle.len() > 40 || is_among(handle, SYSTEM_USERS) || handle.ends_with("bot") || is_among(handle, WELL_KNOWN) {
+    let is_spelled = handle.chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter))
+        && handle.contains(char::is_alphabetic);
+    if !is_spelled
+        || letters(handle).count() < 2
+        || handle.len() > 40
+        || is_among(handle, SYSTEM_USERS)
+        || handle.ends_with("bot")
+        || is_among(handle, WELL_KNOWN)
+    {
         return None;
     }
     let record = Record::new(PrivateKind::Handle, handle, why);
-    let is_word = letters(handle).count() < 3 || spelling::words(handle).all(|word| word.len() < 3 || words::is_plain(word));
+    let is_word =
+        letters(handle).count() < 3 || spelling::words(handle).all(|word| word.len() < 3 || words::is_plain(word));
     Some(match standing(handle) {
         _ if is_word => record.with(handle_contexts(handle)),
-        Some(Standing::Name) if circle == Circle::Team => {
-            Record { unguarded: true, ..record.with(handle_contexts(handle)).with([Needle::new(Rule::Name, handle).within(Reach::Prose)]) }
-        }
+        Some(Standing::Name) if circle == Circle::Team => Record {
+            unguarded: true,
+            ..record.with(handle_contexts(handle)).with([Needle::new(Rule::Name, handle).within(Reach::Prose)])
+        },
         Some(_) if circle == Circle::Crowd => record.with(handle_contexts(handle)),
         _ if circle == Circle::Crowd && handle.len() < 7 => record.with(handle_contexts(handle)),
         _ => record.sought(Rule::Name),
@@ -111,12 +142,17 @@ pub fn handle_in_address(address: &str, why: &str, circle: Circle) -> Option<Rec
         return handle(local.rsplit('+').next()?, why, circle);
     }
     let local = local.split('+').next()?.trim_end_matches(|digit: char| digit.is_ascii_digit());
-    let is_role = is_among(local, "info contact hello support security team dev devs office mail me noreply no-reply oss opensource engineering");
+    let is_role = is_among(
+        local,
+        "info contact hello support security team dev devs office mail me noreply no-reply oss opensource engineering",
+    );
     (circle == Circle::Team && !is_role && !hosts::is_placeholder(host)).then(|| handle(local, why, circle)).flatten()
 }
 
 pub fn is_well_known(holder: &str) -> bool {
-    spelling::words(holder).find(|word| !word.eq_ignore_ascii_case("the")).is_some_and(|first| is_among(first, WELL_KNOWN))
+    spelling::words(holder)
+        .find(|word| !word.eq_ignore_ascii_case("the"))
+        .is_some_and(|first| is_among(first, WELL_KNOWN))
 }
 
 pub fn company(full_name: &str, why: &str) -> Vec<Record> {
@@ -126,22 +162,32 @@ pub fn company(full_name: &str, why: &str) -> Vec<Record> {
         name = rest.trim_end_matches([',', ' ', '&']);
     }
     let count = spelling::words(name).count();
-    if letters(name).count() < 2 || count > 5 || is_well_known(name) || spelling::words(name).any(|word| is_among(word, "your example name test my")) {
+    if letters(name).count() < 2
+        || count > 5
+        || is_well_known(name)
+        || spelling::words(name).any(|word| is_among(word, "your example name test my"))
+    {
         return Vec::new();
     }
     let record = |name: &str| Record::new(PrivateKind::Company, name, why);
-    let is_distinctive = |word: &&str| word.len() >= 4 && !words::is_common(word) && standing(word) != Some(Standing::Name);
+    let is_distinctive =
+        |word: &&str| word.len() >= 4 && !words::is_common(word) && standing(word) != Some(Standing::Name);
     // A rare word may still be needed as a word, so it is not looked for inside others.
     let alone = |word: &str| record(word).sought(if standing(word).is_some() { Rule::Name } else { Rule::Term });
     match spelling::words(name).next().filter(is_distinctive) {
         Some(_) if count == 1 => vec![alone(name)],
         Some(first) => vec![alone(first), record(name).sought(Rule::Name)],
-        None if count > 1 && name.contains(' ') && name.len() >= 8 && name.contains(char::is_uppercase) => vec![record(name).sought(Rule::Name)],
+        None if count > 1 && name.contains(' ') && name.len() >= 8 && name.contains(char::is_uppercase) => {
+            vec![record(name).sought(Rule::Name)]
+        }
         None if name.chars().skip(1).any(char::is_uppercase) && count > 1 => vec![record(name).sought(Rule::Name)],
         None => {
             let formal = (full_name != name).then(|| record(full_name).sought(Rule::Name));
             let in_prose = Needle::new(Rule::Exact, name).within(Reach::Prose);
-            let alone = Record { unguarded: true, ..record(name).with(name.contains(char::is_uppercase).then_some(in_prose)).with(handle_contexts(name)) };
+            let alone = Record {
+                unguarded: true,
+                ..record(name).with(name.contains(char::is_uppercase).then_some(in_prose)).with(handle_contexts(name))
+            };
             formal.into_iter().chain([alone]).collect()
         }
     }
@@ -151,9 +197,15 @@ pub fn company(full_name: &str, why: &str) -> Vec<Record> {
 pub fn product(name: &str, why: &str) -> Vec<Record> {
     let record = |name: &str| Record::new(PrivateKind::Company, name, why);
     let is_distinctive = |word: &&str| word.len() >= 4 && standing(word).is_none() && !words::is_plain(word);
-    let distinctive: Vec<_> = spelling::words(name).filter(is_distinctive).map(|word| record(word).sought(Rule::Term)).collect();
+    let distinctive: Vec<_> =
+        spelling::words(name).filter(is_distinctive).map(|word| record(word).sought(Rule::Term)).collect();
     if !distinctive.is_empty() || letters(name).count() < 3 {
         return distinctive;
     }
-    vec![record(name).sought(Rule::Name).risking("It is made of ordinary words. Replace it if they give the company away.").kept()]
+    vec![
+        record(name)
+            .sought(Rule::Name)
+            .risking("It is made of ordinary words. Replace it if they give the company away.")
+            .kept(),
+    ]
 }

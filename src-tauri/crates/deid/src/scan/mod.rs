@@ -68,7 +68,13 @@ impl<'a> Scan<'a> {
     }
 
     /// `known` is what other sources removed, and `words` is this source's table of pseudonyms.
-    pub fn run(mut self, choices: &Choices, commits: Vec<String>, known: Vec<Record>, words: &mut BTreeMap<String, String>) -> Result<Scanned> {
+    pub fn run(
+        mut self,
+        choices: &Choices,
+        commits: Vec<String>,
+        known: Vec<Record>,
+        words: &mut BTreeMap<String, String>,
+    ) -> Result<Scanned> {
         let manifests = self.manifests()?;
         self.add(choices.terms.iter().flat_map(|term| discover::term(term)));
         self.add(discover::in_history(self.source));
@@ -76,19 +82,36 @@ impl<'a> Scan<'a> {
         self.add(known);
 
         let detectors = Detectors {
-            patterns: choices.patterns.iter().map(|pattern| Ok((pattern.name.clone(), pattern.compile()?))).collect::<Result<_>>()?,
+            patterns: choices
+                .patterns
+                .iter()
+                .map(|pattern| Ok((pattern.name.clone(), pattern.compile()?)))
+                .collect::<Result<_>>()?,
             commits: commits.into_iter().filter_map(|id| Some((id.get(..7)?.to_owned(), id))).collect(),
-            repositories: self.source.remotes.iter().chain(&manifests.urls).filter_map(|url| Repository::of(url)).collect(),
+            repositories: self
+                .source
+                .remotes
+                .iter()
+                .chain(&manifests.urls)
+                .filter_map(|url| Repository::of(url))
+                .collect(),
         };
         let vocabulary = Vocabulary::default();
         let notices = self.learn(&detectors, &vocabulary)?;
 
         let names = matcher_of(&self.records);
         self.add_notices(notices, &names);
-        let mut dependencies = third_parties::dependencies(&manifests.dependencies, &names, &self.records, &self.source.name);
+        let mut dependencies =
+            third_parties::dependencies(&manifests.dependencies, &names, &self.records, &self.source.name);
         dependencies.retain(|record| !self.source.vendored.iter().any(|package| package.name == record.value));
-        let is_private = |name: &str| dependencies.iter().any(|one| one.kind == PrivateKind::PrivateDependency && one.value == name);
-        let declared = manifests.dependencies.iter().filter(|one| !is_private(&one.name)).map(|one| manifests::canonical(&one.name)).collect();
+        let is_private =
+            |name: &str| dependencies.iter().any(|one| one.kind == PrivateKind::PrivateDependency && one.value == name);
+        let declared = manifests
+            .dependencies
+            .iter()
+            .filter(|one| !is_private(&one.name))
+            .map(|one| manifests::canonical(&one.name))
+            .collect();
         self.add(dependencies);
         self.add_kept(choices);
 
@@ -123,7 +146,12 @@ impl<'a> Scan<'a> {
     }
 
     /// Reads the files with these numbers, and hands over each result in order.
-    fn each<T: Send>(&self, label: &str, numbers: &[u32], read: impl Fn(usize, &str, &[u8]) -> T + Sync) -> Result<Vec<(u32, T)>> {
+    fn each<T: Send>(
+        &self,
+        label: &str,
+        numbers: &[u32],
+        read: impl Fn(usize, &str, &[u8]) -> T + Sync,
+    ) -> Result<Vec<(u32, T)>> {
         self.job.count(label, numbers.first().map_or(0, |first| *first as usize), self.files.len());
         let one = |&number: &u32| {
             self.job.go_on()?;
@@ -142,14 +170,17 @@ impl<'a> Scan<'a> {
         for batch in self.numbers().chunks(BATCH) {
             let read = |number: usize, path: &str, bytes: &[u8]| {
                 let digest = self.files[number].1.blob.digest();
-                let mut learner = Learner { detectors, vocabulary, setting: Setting::of(path), digest, learned: Learned::default() };
+                let mut learner =
+                    Learner { detectors, vocabulary, setting: Setting::of(path), digest, learned: Learned::default() };
                 vocabulary.learn(path);
                 detectors.read(path, Setting::FRAGMENT, &mut learner.learned.records);
                 taskwright_decode::open(path, bytes, &mut learner);
                 learner.learned.has_layers |= bytes.contains(&0) || str::from_utf8(bytes).is_err();
                 learner.learned
             };
-            for (number, Learned { records, credits, has_layers }) in self.each("Looking for what is private", batch, read)? {
+            for (number, Learned { records, credits, has_layers }) in
+                self.each("Looking for what is private", batch, read)?
+            {
                 let path = &self.files[number as usize].0;
                 for record in records.into_iter().chain(credits.records) {
                     let index = self.add_one(record);
@@ -170,7 +201,9 @@ impl<'a> Scan<'a> {
     }
 
     fn warn_of_notice(&mut self, place: &str) {
-        let warning = format!("An open licence requires the copyright notice in {place} to stay, and its holder will be renamed. Go on only if the code is yours, or keep the holder with --keep.");
+        let warning = format!(
+            "An open licence requires the copyright notice in {place} to stay, and its holder will be renamed. Go on only if the code is yours, or keep the holder with --keep."
+        );
         if !self.warnings.contains(&warning) && self.warnings.len() < 5 {
             self.warnings.push(warning);
         }
@@ -178,24 +211,39 @@ impl<'a> Scan<'a> {
 
     fn add_notices(&mut self, notices: Vec<Notice>, names: &Matcher) {
         for Notice { line, holders, is_vendored } in notices {
-            let is_owner = |kind| matches!(kind, PrivateKind::Term | PrivateKind::Company) || kind == PrivateKind::Person && !is_vendored;
+            let is_owner = |kind| {
+                matches!(kind, PrivateKind::Term | PrivateKind::Company) || kind == PrivateKind::Person && !is_vendored
+            };
             let hits = names.find(&line, Setting::FRAGMENT).open;
-            if hits.iter().map(|hit| &self.records[hit.owner]).any(|record| record.recommended == Decision::Replace && is_owner(record.kind)) {
+            if hits
+                .iter()
+                .map(|hit| &self.records[hit.owner])
+                .any(|record| record.recommended == Decision::Replace && is_owner(record.kind))
+            {
                 if is_vendored {
                     self.warn_of_notice(&format!("`{line}`"));
                 }
-                self.add(holders.iter().flat_map(|holder| credits::owner(holder, "holds the copyright", Circle::Crowd)));
+                self.add(
+                    holders.iter().flat_map(|holder| credits::owner(holder, "holds the copyright", Circle::Crowd)),
+                );
             } else {
-                let notice = Record::new(PrivateKind::Notice, &line, "is the copyright notice of someone else's code").sought(Rule::Exact);
+                let notice = Record::new(PrivateKind::Notice, &line, "is the copyright notice of someone else's code")
+                    .sought(Rule::Exact);
                 self.add([notice.risking("Its licence requires the notice to stay.").kept()]);
             }
         }
     }
 
     fn add_kept(&mut self, choices: &Choices) {
-        let kept = |text: &str, rule| Record::new(PrivateKind::ThirdParty, text, "was kept by you").sought(rule).kept().based_on(Basis::Author);
-        let is_file = |text: &&String| self.files.iter().any(|(path, _)| path.as_bytes() == text.as_bytes()) && self.records.iter().any(|record| record.kind.is_file() && record.first == **text);
-        let texts: Vec<_> = choices.kept.iter().filter(|text| !is_file(text)).map(|text| kept(text, Rule::Literal)).collect();
+        let kept = |text: &str, rule| {
+            Record::new(PrivateKind::ThirdParty, text, "was kept by you").sought(rule).kept().based_on(Basis::Author)
+        };
+        let is_file = |text: &&String| {
+            self.files.iter().any(|(path, _)| path.as_bytes() == text.as_bytes())
+                && self.records.iter().any(|record| record.kind.is_file() && record.first == **text)
+        };
+        let texts: Vec<_> =
+            choices.kept.iter().filter(|text| !is_file(text)).map(|text| kept(text, Rule::Literal)).collect();
         self.add(texts.into_iter().chain(choices.kept_lines.iter().map(|line| kept(line, Rule::Exact))));
     }
 
@@ -225,11 +273,21 @@ impl<'a> Scan<'a> {
         Ok(matcher)
     }
 
-    fn count(&mut self, matcher: &Matcher, numbers: &[u32], declared: Option<&HashSet<String>>) -> Result<(Usages, Vec<(u32, Record)>)> {
+    fn count(
+        &mut self,
+        matcher: &Matcher,
+        numbers: &[u32],
+        declared: Option<&HashSet<String>>,
+    ) -> Result<(Usages, Vec<(u32, Record)>)> {
         let (mut usages, mut leads) = (Usages::default(), Vec::new());
         for batch in numbers.chunks(BATCH) {
             let read = |number: usize, path: &str, bytes: &[u8]| {
-                let mut counter = Counter { search: matcher.in_file(path), records: &self.records, declared, counted: Counted::default() };
+                let mut counter = Counter {
+                    search: matcher.in_file(path),
+                    records: &self.records,
+                    declared,
+                    counted: Counted::default(),
+                };
                 match str::from_utf8(bytes) {
                     Ok(text) if !self.has_layers[number] => _ = counter.text(&Place::default(), text),
                     _ => _ = taskwright_decode::open(path, bytes, &mut counter),
@@ -258,23 +316,37 @@ impl<'a> Scan<'a> {
     fn judge_unreadable(&mut self) -> Result<()> {
         let could_be_sample = |&(number, _): &(u32, u32)| {
             let (path, entry) = &self.files[number as usize];
-            let is_picture_of_us = spelling::words(&path.file_name()).any(|word| crate::words::is_among(word, "logo screenshot screen brand"));
-            Setting::of(&path.to_text()).is_test && entry.blob.size() <= LARGEST_FIXTURE && !is_picture_of_us && !self.stuck.contains(&number)
+            let is_picture_of_us = spelling::words(&path.file_name())
+                .any(|word| crate::words::is_among(word, "logo screenshot screen brand"));
+            Setting::of(&path.to_text()).is_test
+                && entry.blob.size() <= LARGEST_FIXTURE
+                && !is_picture_of_us
+                && !self.stuck.contains(&number)
         };
         let is_candidate = |record: &Record| record.kind.is_file() && record.places.iter().all(could_be_sample);
         let candidates: Vec<_> = (0..self.records.len()).filter(|index| is_candidate(&self.records[*index])).collect();
         let names: Vec<_> = candidates.iter().map(|index| file_name(&self.records[*index].first)).collect();
-        let mut named: HashSet<usize> = (0..names.len()).filter(|at| Setting::of(&self.records[candidates[*at]].first).is_test_code()).collect();
+        let mut named: HashSet<usize> =
+            (0..names.len()).filter(|at| Setting::of(&self.records[candidates[*at]].first).is_test_code()).collect();
         if let Some(search) = AhoCorasick::new(&names).ok().filter(|_| !names.is_empty()) {
             let mut tests = self.numbers();
             tests.retain(|number| Setting::of(&self.files[*number as usize].0.to_text()).is_test_code());
-            let read = |_, _: &str, bytes: &[u8]| search.find_overlapping_iter(bytes).map(|found| found.pattern().as_usize()).collect::<HashSet<_>>();
-            named.extend(self.each("Looking for the files that tests read", &tests, read)?.into_iter().flat_map(|(_, found)| found));
+            let read = |_, _: &str, bytes: &[u8]| {
+                search.find_overlapping_iter(bytes).map(|found| found.pattern().as_usize()).collect::<HashSet<_>>()
+            };
+            named.extend(
+                self.each("Looking for the files that tests read", &tests, read)?
+                    .into_iter()
+                    .flat_map(|(_, found)| found),
+            );
         }
         for at in named {
             let record = &mut self.records[candidates[at]];
             record.recommended = Decision::Keep;
-            record.risk = Some("A test reads it, and nothing private shows in what could be read. Look at it before you keep it.".into());
+            record.risk = Some(
+                "A test reads it, and nothing private shows in what could be read. Look at it before you keep it."
+                    .into(),
+            );
         }
         for record in self.records.iter_mut().filter(|record| record.kind.is_file()) {
             if record.places.iter().any(|(number, _)| self.stuck.contains(number)) {
@@ -284,19 +356,41 @@ impl<'a> Scan<'a> {
         Ok(())
     }
 
-    fn finish(mut self, choices: &Choices, matcher: &Matcher, vocabulary: &Vocabulary, words: &mut BTreeMap<String, String>) -> Result<Scanned> {
+    fn finish(
+        mut self,
+        choices: &Choices,
+        matcher: &Matcher,
+        vocabulary: &Vocabulary,
+        words: &mut BTreeMap<String, String>,
+    ) -> Result<Scanned> {
         self.records.iter_mut().for_each(|record| record.id = record.id_under(self.source.seed));
-        let is_wanted = |record: &Record| record.recommended != Decision::Keep || choices.decision(&record.id).is_some_and(|decision| decision != Decision::Keep);
-        let is_replaced: Vec<_> = self.records.iter().map(|record| is_wanted(record) && !record.kind.shields()).collect();
+        let is_wanted = |record: &Record| {
+            record.recommended != Decision::Keep
+                || choices.decision(&record.id).is_some_and(|decision| decision != Decision::Keep)
+        };
+        let is_replaced: Vec<_> =
+            self.records.iter().map(|record| is_wanted(record) && !record.kind.shields()).collect();
         let is_listed = |record: &Record| !record.places.is_empty() || record.basis <= Basis::History;
-        let draw = Draw { seed: self.source.seed, matcher, is_replaced: &is_replaced, vocabulary, chosen: &choices.pseudonyms };
+        let draw = Draw {
+            seed: self.source.seed,
+            matcher,
+            is_replaced: &is_replaced,
+            vocabulary,
+            chosen: &choices.pseudonyms,
+        };
         draw.fill(&mut self.records, is_listed, words)?;
 
         self.records.retain(is_listed);
-        self.records.sort_by_cached_key(|record| (record.kind, record.recommended == Decision::Keep, usize::MAX - record.count(), record.value.clone()));
+        self.records.sort_by_cached_key(|record| {
+            (record.kind, record.recommended == Decision::Keep, usize::MAX - record.count(), record.value.clone())
+        });
         let unseen = self.records.iter().filter(|record| record.kind == PrivateKind::Term && record.places.is_empty());
         let unseen = unseen.filter(|term| !choices.kept.iter().any(|kept| kept.eq_ignore_ascii_case(&term.value)));
-        self.warnings.extend(unseen.take(20).map(|term| format!("The term `{}` is in no file. The gate will still stop it.", term.value)));
+        self.warnings.extend(
+            unseen
+                .take(20)
+                .map(|term| format!("The term `{}` is in no file. The gate will still stop it.", term.value)),
+        );
         Ok(Scanned { records: self.records, warnings: self.warnings })
     }
 }

@@ -55,7 +55,11 @@ impl Reader for Learner<'_> {
 
     fn unreadable(&mut self, place: &Place, what: &Unreadable) -> Handling {
         let kind = if what.kind == UnreadableKind::Image { PrivateKind::Image } else { PrivateKind::Unreadable };
-        let name = [self.setting.path].into_iter().chain(place.inside.iter().map(String::as_str)).collect::<Vec<_>>().join(" > ");
+        let name = [self.setting.path]
+            .into_iter()
+            .chain(place.inside.iter().map(String::as_str))
+            .collect::<Vec<_>>()
+            .join(" > ");
         let mut record = Record::new(kind, &name, format!("was not inspected: {}", what.why));
         record.content = Some(content_key(self.digest, place));
         record.recommended = if what.can_blank { Decision::Replace } else { Decision::Drop };
@@ -88,15 +92,19 @@ impl Reader for Counter<'_> {
     fn text(&mut self, place: &Place, text: &str) -> Vec<Edit> {
         let hits = self.search.find(place, text);
         let shielded = Spans::new(&hits.shielded);
-        let is_at_work = |shield: &&Hit| shielded.touch(&shield.range) || self.records[shield.owner].kind == PrivateKind::Notice;
+        let is_at_work =
+            |shield: &&Hit| shielded.touch(&shield.range) || self.records[shield.owner].kind == PrivateKind::Notice;
         // A second reading shows much of the text again.
         let known: HashSet<_> = self.counted.counts.keys().copied().filter(|_| is_second_reading(place)).collect();
-        for hit in hits.open.iter().chain(hits.shields.iter().filter(is_at_work)).filter(|hit| !known.contains(&hit.owner)) {
+        for hit in
+            hits.open.iter().chain(hits.shields.iter().filter(is_at_work)).filter(|hit| !known.contains(&hit.owner))
+        {
             let line = || line_of(place, text, hit.range.start);
             self.counted.counts.entry(hit.owner).or_insert_with(|| (0, line())).0 += 1;
         }
         if place.role == Role::Strings {
-            self.counted.is_stuck |= hits.open.iter().any(|hit| self.records[hit.owner].recommended == Decision::Replace);
+            self.counted.is_stuck |=
+                hits.open.iter().any(|hit| self.records[hit.owner].recommended == Decision::Replace);
         } else if let Some(declared) = self.declared.filter(|_| !is_second_reading(place)) {
             self.study(text, self.search.setting.at(place), &hits.open, &hits.near, declared);
         }
@@ -126,7 +134,11 @@ impl Counter<'_> {
             let (term, word) = (&self.records[*owner], &text[spelling::whole_tokens(text, range.clone())]);
             let is_plural = word.len() == range.len() + 1 && word.ends_with(['s', 'S']);
             if term.kind == PrivateKind::Term && offered.insert(word) && (is_plural || !words::is_ordinary(word)) {
-                let record = Record::new(PrivateKind::NearMatch, word, format!("holds the letters of `{}`, and is not the term by itself", term.value));
+                let record = Record::new(
+                    PrivateKind::NearMatch,
+                    word,
+                    format!("holds the letters of `{}`, and is not the term by itself", term.value),
+                );
                 self.counted.leads.push(record.sought(Rule::Name).kept());
             }
         }

@@ -15,7 +15,8 @@ use crate::setting::{Setting, Zone};
 use crate::spelling::{self, line_after, line_before};
 use crate::words::{self, Standing, hosts, is_among};
 
-const DEFINERS: &str = "def class function fn func const let var struct enum trait type interface mod module as namespace static";
+const DEFINERS: &str =
+    "def class function fn func const let var struct enum trait type interface mod module as namespace static";
 
 fn kept(value: &str, why: impl Into<String>) -> Record {
     Record::new(PrivateKind::ThirdParty, value, why).kept()
@@ -27,9 +28,20 @@ pub fn dependencies(all: &[Dependency], matcher: &Matcher, records: &[Record], s
         let hits = matcher.find(text, Setting::FRAGMENT).open.into_iter().map(|hit| &records[hit.owner]);
         hits.filter(|record| record.recommended == Decision::Replace).collect::<Vec<_>>()
     };
-    let is_company = |text: &str| names_in(text).iter().any(|record| record.basis != Basis::Vault && matches!(record.kind, PrivateKind::Term | PrivateKind::Company | PrivateKind::Domain | PrivateKind::Host));
-    let is_registry = |url: &str| ["registry.npmjs.", "registry.yarnpkg.", "pypi.org", "crates.io"].iter().any(|public| url.contains(public));
-    let public: HashSet<_> = all.iter().filter(|one| one.from.as_deref().is_some_and(is_registry)).map(|one| &one.name).collect();
+    let is_company = |text: &str| {
+        names_in(text).iter().any(|record| {
+            record.basis != Basis::Vault
+                && matches!(
+                    record.kind,
+                    PrivateKind::Term | PrivateKind::Company | PrivateKind::Domain | PrivateKind::Host
+                )
+        })
+    };
+    let is_registry = |url: &str| {
+        ["registry.npmjs.", "registry.yarnpkg.", "pypi.org", "crates.io"].iter().any(|public| url.contains(public))
+    };
+    let public: HashSet<_> =
+        all.iter().filter(|one| one.from.as_deref().is_some_and(is_registry)).map(|one| &one.name).collect();
     let is_private = |one: &&Dependency| {
         let namespace = one.name.rsplit_once(['/', ':']).map_or("", |(namespace, _)| namespace);
         // A company's mirror serves public packages too, so there the name must be the company's as well.
@@ -44,13 +56,20 @@ pub fn dependencies(all: &[Dependency], matcher: &Matcher, records: &[Record], s
     let record = |one: &Dependency| {
         let Dependency { name, manifest, .. } = one;
         if private.contains(name) {
-            let record = Record::new(PrivateKind::PrivateDependency, name, format!("is a private dependency in {manifest}, which no public registry has"));
-            let risk = format!("It is renamed with the rest and cannot be installed. Add it with `taskwright source vendor {source} {name} PATH`.");
+            let record = Record::new(
+                PrivateKind::PrivateDependency,
+                name,
+                format!("is a private dependency in {manifest}, which no public registry has"),
+            );
+            let risk = format!(
+                "It is renamed with the rest and cannot be installed. Add it with `taskwright source vendor {source} {name} PATH`."
+            );
             return Some(record.sought(Rule::Literal).risking(risk));
         }
         let record = kept(name, format!("is a dependency in {manifest}, and no registry has it under another name"));
         let record = record.risking("If it is your own private package, replace it and vendor it.");
-        (!names_in(name).is_empty()).then(|| record.with(spellings(one).into_iter().map(|spelling| Needle::new(Rule::Literal, spelling))))
+        (!names_in(name).is_empty())
+            .then(|| record.with(spellings(one).into_iter().map(|spelling| Needle::new(Rule::Literal, spelling))))
     };
     all.iter().filter_map(record).collect()
 }
@@ -73,17 +92,24 @@ pub fn licence_wording(text: &str, range: Range<usize>) -> Option<Record> {
     let (head, word, tail) = (line_before(text, range.start), &text[range.clone()], line_after(text, range.end));
     let is_cased_as_name = word.contains(char::is_lowercase) && word.contains(char::is_uppercase);
     let last = head.split_whitespace().next_back().unwrap_or_default();
-    let is_in_sentence = head.chars().next_back().is_none_or(char::is_whitespace) && tail.chars().next().is_none_or(|next| " ,".contains(next));
+    let is_in_sentence = head.chars().next_back().is_none_or(char::is_whitespace)
+        && tail.chars().next().is_none_or(|next| " ,".contains(next));
     if is_cased_as_name || !is_in_sentence || is_among(last, "by shall of") || !words::is_ordinary(word) {
         return None;
     }
-    let near = text[text.floor_char_boundary(range.start.saturating_sub(300))..text.floor_char_boundary(range.end + 300)].to_ascii_lowercase();
-    let signs = ["warrant", "licens", "permission", "liab", "implied", "merchantab", "patent"].iter().filter(|sign| near.contains(*sign)).count();
+    let near = text
+        [text.floor_char_boundary(range.start.saturating_sub(300))..text.floor_char_boundary(range.end + 300)]
+        .to_ascii_lowercase();
+    let signs = ["warrant", "licens", "permission", "liab", "implied", "merchantab", "patent"]
+        .iter()
+        .filter(|sign| near.contains(*sign))
+        .count();
     let start = head.trim_end().rfind(' ').map_or(0, |space| space + 1);
     let end = tail.match_indices(' ').nth(2).map_or(tail.len(), |(space, _)| space);
     let phrase = format!("{}{word}{}", &head[start..], &tail[..end]);
     let phrase = phrase.trim_matches(|mark: char| !mark.is_alphanumeric());
-    (signs >= 2 && phrase != word && !head.to_ascii_lowercase().contains("copyright (")).then(|| kept(phrase, "is the wording of a licence").sought(Rule::Exact))
+    (signs >= 2 && phrase != word && !head.to_ascii_lowercase().contains("copyright ("))
+        .then(|| kept(phrase, "is the wording of a licence").sought(Rule::Exact))
 }
 
 /// How code uses one identifier that holds a name.
@@ -124,17 +150,30 @@ impl<'a> CodeReader<'a> {
 
     pub fn note(&self, owner: usize, hit: Range<usize>, usages: &mut Usages) {
         let range = spelling::grown(self.text, hit.clone(), spelling::is_identifier_byte);
-        let (head, name, tail) = (line_before(self.text, range.start), &self.text[range.clone()], line_after(self.text, range.end));
+        let (head, name, tail) =
+            (line_before(self.text, range.start), &self.text[range.clone()], line_after(self.text, range.end));
         if head.ends_with(['/', '@', '-']) || self.setting.zone(self.text, hit.start) != Zone::Code {
             return;
         }
         let is_member = head.ends_with('.') || head.ends_with("::");
         let previous = head.trim_end_matches([' ', '*']).rsplit([' ', '\t', '(']).next().unwrap_or_default();
-        let is_assigned = tail.starts_with(" = ") || tail.starts_with(" := ") || tail.starts_with(": ") && !head.contains("if ");
-        let is_defined = head.ends_with(' ') && is_among(previous, DEFINERS) || is_assigned || head.ends_with("self.") || head.ends_with("this.") || tail.starts_with('(') && tail.ends_with('{') && head.trim().is_empty();
+        let is_assigned =
+            tail.starts_with(" = ") || tail.starts_with(" := ") || tail.starts_with(": ") && !head.contains("if ");
+        let is_defined = head.ends_with(' ') && is_among(previous, DEFINERS)
+            || is_assigned
+            || head.ends_with("self.")
+            || head.ends_with("this.")
+            || tail.starts_with('(') && tail.ends_with('{') && head.trim().is_empty();
         let is_import = ["import ", "from ", "use "].iter().any(|keyword| head.trim_start().starts_with(keyword));
-        let is_dotted = tail.starts_with('.') && tail[1..].starts_with(char::is_alphabetic) && !hosts::is_host(&format!("{name}{}", tail.split([' ', '/', '>']).next().unwrap_or_default()));
-        let is_used = is_member || is_import || is_dotted || tail.starts_with(['(', '[', '=']) || tail.starts_with("::") || head.contains('=');
+        let is_dotted = tail.starts_with('.')
+            && tail[1..].starts_with(char::is_alphabetic)
+            && !hosts::is_host(&format!("{name}{}", tail.split([' ', '/', '>']).next().unwrap_or_default()));
+        let is_used = is_member
+            || is_import
+            || is_dotted
+            || tail.starts_with(['(', '[', '='])
+            || tail.starts_with("::")
+            || head.contains('=');
         let foreign = (is_member || range != hit).then(|| self.origin(head, name, is_member)).flatten();
         usages.add((owner, name.to_owned()), Usage { is_whole: range == hit, is_used, is_member, is_defined, foreign });
     }
@@ -145,7 +184,9 @@ impl<'a> CodeReader<'a> {
         if self.declared.is_empty() || !name.contains(char::is_lowercase) {
             return None;
         }
-        let imports = self.imports.get_or_init(|| imports(self.text).into_iter().filter(|import| self.is_declared(&import.module)).collect());
+        let imports = self
+            .imports
+            .get_or_init(|| imports(self.text).into_iter().filter(|import| self.is_declared(&import.module)).collect());
         if !is_member {
             let import = imports.iter().find(|import| import.names.iter().any(|imported| imported == name))?;
             return Some((import.module.clone(), String::new()));
@@ -153,9 +194,13 @@ impl<'a> CodeReader<'a> {
         if let Some(groups) = REQUIRED.captures(head).filter(|groups| self.is_declared(&groups[1])) {
             return Some((groups[1].to_owned(), groups[0].to_owned()));
         }
-        let path = &head[head.trim_end_matches(|letter: char| letter.is_alphanumeric() || "_.:".contains(letter)).len()..];
+        let path =
+            &head[head.trim_end_matches(|letter: char| letter.is_alphanumeric() || "_.:".contains(letter)).len()..];
         let receiver = path.trim_end_matches(['.', ':']);
-        let bound = imports.iter().find(|import| import.binding.as_deref() == Some(receiver)).map(|import| import.module.as_str());
+        let bound = imports
+            .iter()
+            .find(|import| import.binding.as_deref() == Some(receiver))
+            .map(|import| import.module.as_str());
         let module = bound.or(path.split_once("::").map(|(root, _)| root).filter(|root| self.is_declared(root)))?;
         Some((module.to_owned(), path.to_owned()))
     }
@@ -185,10 +230,20 @@ fn imports(text: &str) -> Vec<Import> {
             _ => ("", list),
         };
         let imported = |item: &str| {
-            let original = item.trim_matches(|mark: char| !mark.is_alphanumeric() && mark != '_').split(" as ").next()?.split(": ").next()?;
+            let original = item
+                .trim_matches(|mark: char| !mark.is_alphanumeric() && mark != '_')
+                .split(" as ")
+                .next()?
+                .split(": ")
+                .next()?;
             original.rsplit([':', '{', ' ']).next().map(str::to_owned)
         };
-        let binding = binding.trim_matches([' ', ',']).rsplit(' ').next().filter(|binding| !binding.is_empty()).map(str::to_owned);
+        let binding = binding
+            .trim_matches([' ', ','])
+            .rsplit(' ')
+            .next()
+            .filter(|binding| !binding.is_empty())
+            .map(str::to_owned);
         Some(Import { module: module.to_owned(), binding, names: names.split(',').filter_map(imported).collect() })
     };
     IMPORT.captures_iter(text).filter_map(read).collect()
@@ -219,21 +274,34 @@ impl Usages {
             let is_guess = record.kind != PrivateKind::Term && !record.shared;
             let identifier = Needle::new(Rule::Identifier, &name);
             let (why, needles) = match usage.foreign {
-                _ if is_guess && usage.is_whole && (usage.is_used || usage.is_defined) && (record.kind != PrivateKind::Company || !is_own) => {
+                _ if is_guess
+                    && usage.is_whole
+                    && (usage.is_used || usage.is_defined)
+                    && (record.kind != PrivateKind::Company || !is_own) =>
+                {
                     narrow(record);
                     changes.push((owner, None));
                     continue;
                 }
                 Some((module, path)) => {
-                    let needle = if usage.is_whole { Needle::new(Rule::Exact, format!("{path}{name}")) } else { identifier };
+                    let needle =
+                        if usage.is_whole { Needle::new(Rule::Exact, format!("{path}{name}")) } else { identifier };
                     (format!("is a name in the API of `{module}`"), vec![needle])
                 }
                 None if is_language && usage.is_whole && (usage.is_member || !name.contains(char::is_uppercase)) => {
-                    let calls = [format!(".{name}("), format!("def {name}("), format!("fn {name}(")].map(|call| Needle::new(Rule::Exact, call));
+                    let calls = [format!(".{name}("), format!("def {name}("), format!("fn {name}(")]
+                        .map(|call| Needle::new(Rule::Exact, call));
                     let in_code = (!modules.contains(&name.to_lowercase())).then(|| identifier.within(Reach::Code));
-                    ("is a word of the language, and is left alone in code".to_owned(), calls.into_iter().chain(in_code).collect())
+                    (
+                        "is a word of the language, and is left alone in code".to_owned(),
+                        calls.into_iter().chain(in_code).collect(),
+                    )
                 }
-                None if !is_own && usage.is_used && name.contains(char::is_lowercase) && (is_language || usage.is_member && name.starts_with("__")) => {
+                None if !is_own
+                    && usage.is_used
+                    && name.contains(char::is_lowercase)
+                    && (is_language || usage.is_member && name.starts_with("__")) =>
+                {
                     ("is used by the code and defined nowhere in it".to_owned(), vec![identifier])
                 }
                 None => continue,
@@ -249,7 +317,9 @@ fn narrow(record: &mut Record) {
     for needle in record.needles.iter_mut().filter(|needle| needle.context == 0) {
         needle.reach = Reach::Prose;
     }
-    let contexts: Vec<_> = crate::discover::people::handle_contexts(&record.value).filter(|context| !record.needles.contains(context)).collect();
+    let contexts: Vec<_> = crate::discover::people::handle_contexts(&record.value)
+        .filter(|context| !record.needles.contains(context))
+        .collect();
     record.needles.extend(contexts);
     record.unguarded = true;
     record.risk = Some("It is also an identifier, so it is replaced only in documents, comments and home folders. Make it a term to replace it everywhere.".into());

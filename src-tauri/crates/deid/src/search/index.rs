@@ -44,7 +44,10 @@ impl Index {
             index.add(number, needle, &needle.text);
             if !needle.text.is_ascii() && matches!(needle.rule, Rule::Term | Rule::Name) {
                 let lower = needle.text.to_lowercase();
-                let title = spelling::respell(&format!("A{}", "a".repeat(spelling::letters(&lower).count().max(1) - 1)), &lower);
+                let title = spelling::respell(
+                    &format!("A{}", "a".repeat(spelling::letters(&lower).count().max(1) - 1)),
+                    &lower,
+                );
                 [needle.text.to_uppercase(), title, lower].iter().for_each(|text| index.add(number, needle, text));
             }
         }
@@ -79,7 +82,9 @@ impl Index {
         for at in 0..bytes.len() {
             let letter = FOLD[bytes[at] as usize] as u64;
             window = if letter == 0 { window } else { window << 8 | letter };
-            let passes = self.holds(key(window, WIDTHS[0])) | self.holds(key(window, WIDTHS[1])) | self.holds(key(window, WIDTHS[2]));
+            let passes = self.holds(key(window, WIDTHS[0]))
+                | self.holds(key(window, WIDTHS[1]))
+                | self.holds(key(window, WIDTHS[2]));
             if passes & (letter != 0) {
                 self.look_closer(text, at, window, &mut visit);
             }

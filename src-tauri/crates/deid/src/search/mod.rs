@@ -92,7 +92,8 @@ impl Hits {
     fn raise_shields(&mut self) {
         while !self.shields.is_empty() {
             let shields = Spans::new(&self.shields);
-            let (shielded, open): (Vec<_>, Vec<_>) = self.open.iter().cloned().partition(|hit| shields.enclose(&hit.range));
+            let (shielded, open): (Vec<_>, Vec<_>) =
+                self.open.iter().cloned().partition(|hit| shields.enclose(&hit.range));
             let (edits, standing) = (Spans::new(&open), self.shields.len());
             self.shields.retain(|shield| !edits.touch(&shield.range));
             if self.shields.len() == standing {
@@ -172,12 +173,17 @@ pub fn has_own_lines(place: &Place) -> bool {
 
 /// The line of the file that holds byte `at` of `text`, where that can be told.
 pub fn line_of(place: &Place, text: &str, at: usize) -> Option<u32> {
-    if has_own_lines(place) { Some(memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count() as u32 + 1) } else { place.line }
+    if has_own_lines(place) {
+        Some(memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count() as u32 + 1)
+    } else {
+        place.line
+    }
 }
 
 /// Whether this is text that was shown before, and is now shown with its escapes or markup resolved.
 pub fn is_second_reading(place: &Place) -> bool {
-    place.role == Role::Encoded && place.inside.last().is_some_and(|layer| !matches!(layer.as_str(), "base64" | "hexadecimal"))
+    place.role == Role::Encoded
+        && place.inside.last().is_some_and(|layer| !matches!(layer.as_str(), "base64" | "hexadecimal"))
 }
 
 #[cfg(test)]
@@ -203,12 +209,22 @@ mod tests {
 
     #[test]
     fn a_term_matches_in_every_spelling() {
-        let spellings =
-            ["blue_harbor", "BlueHarbor", "BLUE-HARBOR", "blueharbor", "Blue Harbor", "Blue\n  # Harbor", "Blue\u{a0}Harbor"];
+        let spellings = [
+            "blue_harbor",
+            "BlueHarbor",
+            "BLUE-HARBOR",
+            "blueharbor",
+            "Blue Harbor",
+            "Blue\n  # Harbor",
+            "Blue\u{a0}Harbor",
+        ];
         for spelling in spellings {
             assert_eq!(found(Rule::Term, "Blue Harbor", &format!("a {spelling}.")), [spelling]);
         }
-        assert_eq!(found(Rule::Term, "blueharbor", "blue_harbor, Blue Harbor, a blue harbor"), ["blue_harbor", "Blue Harbor"]);
+        assert_eq!(
+            found(Rule::Term, "blueharbor", "blue_harbor, Blue Harbor, a blue harbor"),
+            ["blue_harbor", "Blue Harbor"]
+        );
         assert_eq!(found(Rule::Term, "星辰科技", "这是星辰科技的代码"), ["星辰科技"]);
         assert_eq!(found(Rule::Term, "Ёлочка", "ЁЛОЧКА и ёлочка"), ["ЁЛОЧКА", "ёлочка"]);
     }

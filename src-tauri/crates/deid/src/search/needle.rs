@@ -122,8 +122,10 @@ impl Needle {
         // Only the words at the two ends can run on: `acme corp` is not in `acme corporation`.
         let runs_into_language = |at: usize| {
             let word = spelling::whole_tokens(text, at..at);
-            let stem = ["un", "re", "sub", "non", "pre"].iter().find_map(|prefix| text[word.clone()].strip_prefix(prefix));
-            words::is_ordinary(&text[word.clone()]) || stem.is_some_and(|stem| stem.len() > count && words::is_ordinary(stem))
+            let stem =
+                ["un", "re", "sub", "non", "pre"].iter().find_map(|prefix| text[word.clone()].strip_prefix(prefix));
+            words::is_ordinary(&text[word.clone()])
+                || stem.is_some_and(|stem| stem.len() > count && words::is_ordinary(stem))
         };
         let is_language = (starts || runs_into_language(start)) && (ends || runs_into_language(end));
         Some(if is_language { Match::Near(start..end) } else { Match::Whole(start..end) })
@@ -140,7 +142,8 @@ impl Needle {
                     // Only a wrapped line comes between the characters of a CJK name.
                     gap.contains('\n').then_some(())?;
                 } else if !is_token_edge(&self.text, index) {
-                    (self.rule == Rule::Term && !is_split && self.may_split(index, gap, &text[start..])).then_some(())?;
+                    (self.rule == Rule::Term && !is_split && self.may_split(index, gap, &text[start..]))
+                        .then_some(())?;
                     is_split = true;
                 }
                 end += gap.len();
@@ -160,7 +163,8 @@ impl Needle {
         let is_name = is_capitalised(found) && found.get(index + gap.len()..).is_some_and(is_capitalised);
         let is_phrase = words::is_common(head) && words::is_common(tail) && !is_name;
         let is_hyphenated = gap.starts_with(['-', '\u{ad}']) && gap.contains('\n');
-        is_hyphenated || head.len() >= 3 && tail.len() >= 3 && (matches!(gap, "_" | "-") || gap.trim().is_empty() && !is_phrase)
+        is_hyphenated
+            || head.len() >= 3 && tail.len() >= 3 && (matches!(gap, "_" | "-") || gap.trim().is_empty() && !is_phrase)
     }
 }
 
@@ -183,7 +187,11 @@ fn gap_at(text: &str, at: usize) -> Option<&str> {
         None => {
             let marks = gap.trim();
             let is_joint = |mark: char| "_-./\\+&'’·–\u{ad}\u{200b}".contains(mark);
-            marks.is_empty() || gap == "::" || gap == ". " || marks == "&" || gap.chars().count() <= 2 && gap.chars().all(is_joint)
+            marks.is_empty()
+                || gap == "::"
+                || gap == ". "
+                || marks == "&"
+                || gap.chars().count() <= 2 && gap.chars().all(is_joint)
         }
     };
     is_gap.then_some(gap)

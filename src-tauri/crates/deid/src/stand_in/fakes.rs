@@ -25,17 +25,23 @@ pub type Random<'a> = &'a dyn Fn(&str) -> ChaCha8Rng;
 /// Whether this is one of our fakes. It takes no vault to tell.
 pub fn is_fake(secret: &str) -> bool {
     let lower = secret.to_ascii_lowercase();
-    secret.contains(MARK) || lower.contains("twfake") || lower.contains(HEX_MARK) || lower.len() < SHORT && lower.starts_with(SHORT_MARK)
+    secret.contains(MARK)
+        || lower.contains("twfake")
+        || lower.contains(HEX_MARK)
+        || lower.len() < SHORT && lower.starts_with(SHORT_MARK)
 }
 
 pub fn secret(value: &str, random: Random) -> String {
     let login = STANDARD.decode(value).ok().and_then(|login| String::from_utf8(login).ok());
-    if let Some((user, password)) = login.as_deref().filter(|login| !login.contains(char::is_control)).and_then(|login| login.split_once(':')) {
+    if let Some((user, password)) =
+        login.as_deref().filter(|login| !login.contains(char::is_control)).and_then(|login| login.split_once(':'))
+    {
         return STANDARD.encode(format!("{user}:{}", secret(password, random)));
     }
     // A web token's header only names its algorithm.
     let is_web_token = value.starts_with("eyJ");
-    let (prefix, rest) = value.split_at(value.find(".eyJ").filter(|_| is_web_token).map_or_else(|| prefix_length(value), |at| at + 4));
+    let (prefix, rest) =
+        value.split_at(value.find(".eyJ").filter(|_| is_web_token).map_or_else(|| prefix_length(value), |at| at + 4));
     let mut fake = scrambled(rest, &mut random(value));
     let mark = match rest.len() {
         length if is_hex(rest) && length >= 16 => HEX_MARK.to_owned(),
@@ -49,7 +55,10 @@ pub fn secret(value: &str, random: Random) -> String {
         _ => mark,
     };
     // In the first run that has room for it, so that separators stay where they are.
-    let has_room = |at: &usize| fake.as_bytes().get(*at..at + mark.len()).is_some_and(|run| run.iter().all(u8::is_ascii_alphanumeric)) && !is_escaped(&fake, *at);
+    let has_room = |at: &usize| {
+        fake.as_bytes().get(*at..at + mark.len()).is_some_and(|run| run.iter().all(u8::is_ascii_alphanumeric))
+            && !is_escaped(&fake, *at)
+    };
     let at = (0..fake.len()).find(has_room).filter(|_| value.len() >= SHORT).unwrap_or(0);
     if fake.len() > mark.len() && fake.is_char_boundary(at + mark.len()) {
         fake.replace_range(at..at + mark.len(), &mark);
@@ -84,25 +93,40 @@ pub fn scrambled(text: &str, random: &mut impl Rng) -> String {
 /// A short id and the full id of one commit still start alike.
 pub fn commit(id: &str, random: Random) -> String {
     let mut random = random(&id[..7]);
-    (0..id.len()).map(|at| if at == 0 { random.random_range('a'..='f') } else { char::from(b"0123456789abcdef"[random.random_range(0..16)]) }).collect()
+    (0..id.len())
+        .map(|at| {
+            if at == 0 {
+                random.random_range('a'..='f')
+            } else {
+                char::from(b"0123456789abcdef"[random.random_range(0..16)])
+            }
+        })
+        .collect()
 }
 
 /// A private address stays in its range and beside its neighbours. A public one moves to the range for benchmarks.
 pub fn ip_address(value: &str, random: Random) -> String {
     let Ok(address) = value.parse::<Ipv4Addr>() else {
-        let (start, rest) = if value.starts_with('2') { ("2001:db8", value.splitn(3, ':').nth(2)) } else { (&value[..4], value.get(5..)) };
+        let (start, rest) = if value.starts_with('2') {
+            ("2001:db8", value.splitn(3, ':').nth(2))
+        } else {
+            (&value[..4], value.get(5..))
+        };
         return format!("{start}:{}", scrambled(rest.unwrap_or_default(), &mut random(value)));
     };
     let old = address.octets();
     let shuffled = |index: usize| {
-        let mut alike: Vec<u8> = (1..255).filter(|octet: &u8| old[index] > 0 && octet.ilog10() == old[index].ilog10()).collect();
+        let mut alike: Vec<u8> =
+            (1..255).filter(|octet: &u8| old[index] > 0 && octet.ilog10() == old[index].ilog10()).collect();
         let rank = alike.iter().position(|octet| *octet == old[index]);
         alike.shuffle(&mut random(&format!("{:?}", &old[..index])));
         rank.map_or(old[index], |rank| alike[rank])
     };
     let new = match old[0] {
         10 => [10, shuffled(1), shuffled(2), shuffled(3)],
-        _ if address.is_private() => [old[0], old[1], random(&format!("{:?}", &old[..3])).random_range(2..255), shuffled(3)],
+        _ if address.is_private() => {
+            [old[0], old[1], random(&format!("{:?}", &old[..3])).random_range(2..255), shuffled(3)]
+        }
         _ => [198, 18, random(&format!("{:?}", &old[..3])).random(), shuffled(3)],
     };
     Ipv4Addr::from(new).to_string()
@@ -118,7 +142,9 @@ pub fn number(kind: PrivateKind, value: &str, random: &mut impl Rng) -> String {
             let digits = format!("{}000000{}", &old[..2], &new[8..last]);
             format!("{digits}{}", luhn_check_digit(&digits))
         }
-        PrivateKind::BankAccount => format!("{}{}{}", &old[..2], iban_check_digits(&format!("{}{}", &old[..4], &new[4..])), &new[4..]),
+        PrivateKind::BankAccount => {
+            format!("{}{}{}", &old[..2], iban_check_digits(&format!("{}{}", &old[..4], &new[4..])), &new[4..])
+        }
         PrivateKind::NationalId if old.len() == 18 => {
             let digits = format!("99{}19700101{}", &new[2..6], &new[14..17]);
             format!("{digits}{}", national_id_check_digit(&digits))

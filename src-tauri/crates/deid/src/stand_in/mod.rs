@@ -48,9 +48,15 @@ pub struct Draw<'a> {
 impl Draw<'_> {
     /// Gives a replacement to each record that `is_needed`. `words` is the source's table, which only grows, so that
     /// every commit gets the same pseudonyms.
-    pub fn fill(&self, records: &mut [Record], is_needed: impl Fn(&Record) -> bool, words: &mut BTreeMap<String, String>) -> Result<()> {
+    pub fn fill(
+        &self,
+        records: &mut [Record],
+        is_needed: impl Fn(&Record) -> bool,
+        words: &mut BTreeMap<String, String>,
+    ) -> Result<()> {
         let mut pseudonyms = Pseudonyms::new(self, records, words);
-        let mut order: Vec<_> = (0..records.len()).filter(|index| is_needed(&records[*index]) && !records[*index].kind.is_file()).collect();
+        let mut order: Vec<_> =
+            (0..records.len()).filter(|index| is_needed(&records[*index]) && !records[*index].kind.is_file()).collect();
         // A value is made of shorter ones.
         order.sort_by_key(|index| records[*index].value.len());
         let mut taken = HashSet::new();
@@ -58,9 +64,14 @@ impl Draw<'_> {
             let record = &records[index];
             let drawn = (0..ATTEMPTS).map(|attempt| self.stand_in(index, records, &mut pseudonyms, attempt));
             let is_fit = |new: &String| {
-                let is_renamed_in_part = matches!(record.kind, PrivateKind::ThirdParty | PrivateKind::PrivateDependency);
+                let is_renamed_in_part =
+                    matches!(record.kind, PrivateKind::ThirdParty | PrivateKind::PrivateDependency);
                 let is_joined_clean = !record.kind.is_name() || self.is_clean(&skeleton(new));
-                is_renamed_in_part || *new != record.value && self.is_clean(new) && is_joined_clean && (record.kind != PrivateKind::IpAddress || taken.insert(new.clone()))
+                is_renamed_in_part
+                    || *new != record.value
+                        && self.is_clean(new)
+                        && is_joined_clean
+                        && (record.kind != PrivateKind::IpAddress || taken.insert(new.clone()))
             };
             let replacement = self.chosen.get(&record.id).cloned().into_iter().chain(drawn).find(is_fit);
             records[index].replacement = Some(replacement.ok_or_else(|| {
@@ -82,9 +93,12 @@ impl Draw<'_> {
             PrivateKind::Secret | PrivateKind::Placeholder => fakes::secret(value, &random),
             PrivateKind::IpAddress => fakes::ip_address(value, &random),
             PrivateKind::Commit => fakes::commit(value, &random),
-            PrivateKind::Card | PrivateKind::BankAccount | PrivateKind::NationalId | PrivateKind::Phone | PrivateKind::CloudAccount | PrivateKind::Pattern => {
-                fakes::number(*kind, value, &mut random(value))
-            }
+            PrivateKind::Card
+            | PrivateKind::BankAccount
+            | PrivateKind::NationalId
+            | PrivateKind::Phone
+            | PrivateKind::CloudAccount
+            | PrivateKind::Pattern => fakes::number(*kind, value, &mut random(value)),
             _ => self.word_by_word(index, records, pseudonyms, attempt),
         }
     }
@@ -92,8 +106,14 @@ impl Draw<'_> {
     fn word_by_word(&self, index: usize, records: &[Record], pseudonyms: &mut Pseudonyms, attempt: u32) -> String {
         let Record { kind, value, .. } = &records[index];
         let hits = self.matcher.find(value, Setting::FRAGMENT);
-        let mut inner: Vec<Hit> = [hits.open, hits.shielded, if *kind == PrivateKind::NearMatch { hits.near } else { Vec::new() }].concat();
-        inner.retain(|hit| hit.owner != index && self.is_replaced[hit.owner] && records[hit.owner].replacement.is_some() && attempt < ATTEMPTS / 2);
+        let mut inner: Vec<Hit> =
+            [hits.open, hits.shielded, if *kind == PrivateKind::NearMatch { hits.near } else { Vec::new() }].concat();
+        inner.retain(|hit| {
+            hit.owner != index
+                && self.is_replaced[hit.owner]
+                && records[hit.owner].replacement.is_some()
+                && attempt < ATTEMPTS / 2
+        });
         inner.sort_by_key(|hit| (hit.range.start, usize::MAX - hit.range.end));
         let inner: Vec<_> = apart(inner).collect();
 
@@ -101,7 +121,11 @@ impl Draw<'_> {
         let mut done = 0;
         for hit in inner.iter().map(Some).chain([None]) {
             let end = hit.map_or(value.len(), |hit| hit.range.start);
-            for token in spelling::token_ranges(&value[done..end]).into_iter().map(|token| done + token.start..done + token.end).collect::<Vec<_>>() {
+            for token in spelling::token_ranges(&value[done..end])
+                .into_iter()
+                .map(|token| done + token.start..done + token.end)
+                .collect::<Vec<_>>()
+            {
                 new += &value[done..token.start];
                 done = token.end;
                 let word = &value[token.clone()];
@@ -113,7 +137,12 @@ impl Draw<'_> {
             }
             new += &value[done..end];
             if let Some(Hit { range, owner }) = hit {
-                new += &spelled_like(&value[range.clone()], &records[*owner].value, records[*owner].kind, records[*owner].replacement.as_deref().unwrap_or_default());
+                new += &spelled_like(
+                    &value[range.clone()],
+                    &records[*owner].value,
+                    records[*owner].kind,
+                    records[*owner].replacement.as_deref().unwrap_or_default(),
+                );
                 done = range.end;
             }
         }
@@ -132,10 +161,16 @@ fn stays(kind: PrivateKind, value: &str, token: Range<usize>, holds_name: bool) 
     let is_number = word.starts_with(char::is_numeric);
     let host = crate::detect::host_of(value);
     let host_start = value.rfind('@').map_or(0, |at| at + 1);
-    let is_address = matches!(kind, PrivateKind::Email | PrivateKind::Domain | PrivateKind::Host | PrivateKind::Link | PrivateKind::Term) && hosts::is_host(host) && value[host_start..].starts_with(host);
+    let is_address = matches!(
+        kind,
+        PrivateKind::Email | PrivateKind::Domain | PrivateKind::Host | PrivateKind::Link | PrivateKind::Term
+    ) && hosts::is_host(host)
+        && value[host_start..].starts_with(host);
     match kind {
         _ if is_address && token.start < host_start => is_number || is_among(word, ROLES) && !hosts::is_public(host),
-        _ if is_address && token.end <= host_start + host.len() => is_number || stays_in_host(host, token.start - host_start, word),
+        _ if is_address && token.end <= host_start + host.len() => {
+            is_number || stays_in_host(host, token.start - host_start, word)
+        }
         PrivateKind::Link => word.len() < 3 && !is_number || is_among(word, IN_ANY_LINK),
         PrivateKind::Notice => is_number || is_among(word, IN_ANY_NOTICE) || is_among(word, LEGAL_FORMS),
         PrivateKind::ThirdParty | PrivateKind::PrivateDependency | PrivateKind::NearMatch => true,

@@ -14,9 +14,14 @@ use crate::words;
 const PATIENCE: u32 = 100;
 
 // None starts with `u` or `x`, which would make a broken escape of a backslash in front.
-const OPENINGS: [&str; 24] =
-    ["b", "c", "d", "f", "g", "h", "k", "l", "m", "n", "p", "r", "s", "t", "v", "z", "br", "cl", "dr", "gr", "pl", "st", "tr", ""];
-const CONSONANTS: [&str; 22] = ["b", "d", "f", "g", "k", "l", "m", "n", "p", "r", "s", "t", "v", "z", "ld", "lm", "nd", "nt", "rd", "rn", "rv", "st"];
+const OPENINGS: [&str; 24] = [
+    "b", "c", "d", "f", "g", "h", "k", "l", "m", "n", "p", "r", "s", "t", "v", "z", "br", "cl", "dr", "gr", "pl", "st",
+    "tr", "",
+];
+const CONSONANTS: [&str; 22] = [
+    "b", "d", "f", "g", "k", "l", "m", "n", "p", "r", "s", "t", "v", "z", "ld", "lm", "nd", "nt", "rd", "rn", "rv",
+    "st",
+];
 const VOWELS: [&str; 8] = ["a", "e", "i", "o", "a", "e", "o", "u"];
 
 /// The first and last letter of a script, and the letters that its pseudonyms take turns to use.
@@ -26,13 +31,19 @@ const SCRIPTS: [(char, char, [&str; 2]); 6] = [
     ('\u{3040}', '\u{309f}', ["かきくさしたてなにのまみらりる"; 2]),
     ('\u{30a0}', '\u{30ff}', ["カキクサシタテナニノマミラリル"; 2]),
     // These are in the legacy encodings of both Chinese scripts and of Japanese.
-    ('\u{3400}', '\u{9fff}', ["安北昌辰川春大丹德方峰光海禾和恒弘嘉江金景康立林明南宁平青泉仁瑞森山松泰天文西祥新星雅永宇元岳正中竹"; 2]),
+    (
+        '\u{3400}',
+        '\u{9fff}',
+        ["安北昌辰川春大丹德方峰光海禾和恒弘嘉江金景康立林明南宁平青泉仁瑞森山松泰天文西祥新星雅永宇元岳正中竹"; 2],
+    ),
     ('\u{ac00}', '\u{d7af}', ["가나다라마바사아자하도로모보소"; 2]),
 ];
 
 /// A detector looks for these, or a reader would rather not meet them.
-const UNWANTED: [&str; 18] =
-    ["pas", "pwd", "key", "auth", "token", "secret", "salt", "test", "fake", "demo", "nazi", "nig", "fag", "fuk", "rape", "tit", "cum", "anal"];
+const UNWANTED: [&str; 18] = [
+    "pas", "pwd", "key", "auth", "token", "secret", "salt", "test", "fake", "demo", "nazi", "nig", "fag", "fuk",
+    "rape", "tit", "cum", "anal",
+];
 
 pub struct Pseudonyms<'a> {
     draw: &'a Draw<'a>,
@@ -100,7 +111,8 @@ impl<'a> Pseudonyms<'a> {
 fn could_complete(word: &str, term: &str, shortest: usize) -> bool {
     let (word, term) = (word.as_bytes(), term.as_bytes());
     let overlaps = |length: usize| word.ends_with(&term[..length]) || word.starts_with(&term[term.len() - length..]);
-    (shortest..term.len().min(word.len() + 1)).any(overlaps) || word.len() >= 3 && term.windows(word.len()).any(|part| part == word)
+    (shortest..term.len().min(word.len() + 1)).any(overlaps)
+        || word.len() >= 3 && term.windows(word.len()).any(|part| part == word)
 }
 
 fn invent(word: &str, pronounceable: bool, random: &mut impl Rng) -> String {

@@ -25,8 +25,8 @@ pub fn ending(host: &str) -> &str {
 /// The part of a host that its owner registered: `corp.co.uk` of `mail.corp.co.uk`.
 pub fn registered(host: &str) -> &str {
     let mut labels = host.rsplit('.');
-    let is_second_level =
-        labels.next().is_some_and(|last| last.len() == 2) && labels.next().is_some_and(|label| is_among(label, "co com org net ac edu gov"));
+    let is_second_level = labels.next().is_some_and(|last| last.len() == 2)
+        && labels.next().is_some_and(|label| is_among(label, "co com org net ac edu gov"));
     let dot = host.rmatch_indices('.').nth(if is_second_level { 2 } else { 1 });
     dot.map_or(host, |(at, _)| &host[at + 1..])
 }
@@ -39,9 +39,12 @@ pub fn owner(host: &str) -> &str {
 /// Whether this could be a host, and not the name of a file or of a field.
 pub fn is_host(host: &str) -> bool {
     let last = ending(host);
-    let is_country = last.len() == 2 && last.bytes().all(|byte| byte.is_ascii_alphabetic()) && !is_among(last, FILE_ENDINGS);
+    let is_country =
+        last.len() == 2 && last.bytes().all(|byte| byte.is_ascii_alphabetic()) && !is_among(last, FILE_ENDINGS);
     let is_label = |label: &str| !label.is_empty() && !label.starts_with('-') && !label.starts_with("xn--");
-    host.contains('.') && host.split('.').all(is_label) && (is_country || is_among(last, GENERIC_ENDINGS) || is_internal(host))
+    host.contains('.')
+        && host.split('.').all(is_label)
+        && (is_country || is_among(last, GENERIC_ENDINGS) || is_internal(host))
 }
 
 pub fn is_internal(host: &str) -> bool {
@@ -59,7 +62,10 @@ pub fn is_placeholder(host: &str) -> bool {
     let owner = owner(host);
     owner.len() < 2
         || is_among(ending(host), PLACEHOLDER_ENDINGS)
-        || is_among(&owner.trim_end_matches(|letter: char| letter.is_ascii_digit()).replace('-', ""), PLACEHOLDER_LABELS)
+        || is_among(
+            &owner.trim_end_matches(|letter: char| letter.is_ascii_digit()).replace('-', ""),
+            PLACEHOLDER_LABELS,
+        )
         || owner.to_ascii_lowercase().contains("example")
 }
 
@@ -67,7 +73,10 @@ pub fn is_placeholder(host: &str) -> bool {
 pub fn tenant(host: &str) -> Option<&str> {
     let (first, _) = host.split_once('.')?;
     let is_own = host.len() > registered(host).len() && is_among(registered(host), TENANT_SITES);
-    let is_shared = first.len() < 4 || super::is_common(first) || is_among(first, "hooks ingest dynamodb") || first.starts_with("s3-");
+    let is_shared = first.len() < 4
+        || super::is_common(first)
+        || is_among(first, "hooks ingest dynamodb")
+        || first.starts_with("s3-");
     let is_made_up = first.split('-').any(|word| is_among(word, "my your example test foo bucket mybucket"));
     (is_own && !is_shared && !is_made_up).then_some(first)
 }

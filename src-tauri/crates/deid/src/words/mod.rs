@@ -62,7 +62,8 @@ fn look_up(list: &'static str, key: &str) -> Option<&'static str> {
     while !rest.is_empty() {
         let start = memchr::memrchr(b'\n', &rest.as_bytes()[..rest.len() / 2]).map_or(0, |at| at + 1);
         let end = start + memchr::memchr(b'\n', &rest.as_bytes()[start..])?;
-        let (listed, mark) = rest[start..end].split_at(end - start - usize::from(rest[..end].ends_with(['!', '?', '^'])));
+        let (listed, mark) =
+            rest[start..end].split_at(end - start - usize::from(rest[..end].ends_with(['!', '?', '^'])));
         match key.cmp(listed) {
             Ordering::Equal => return Some(mark),
             Ordering::Less => rest = &rest[..start],
@@ -79,14 +80,13 @@ mod tests {
     #[test]
     fn every_listed_word_is_found() {
         for list in [DICTIONARY, hosts::PUBLIC_SITES] {
-            let lost = list.lines().step_by(7).find(|line| look_up(list, line.trim_end_matches(['!', '?', '^'])).is_none());
+            let lost =
+                list.lines().step_by(7).find(|line| look_up(list, line.trim_end_matches(['!', '?', '^'])).is_none());
             assert_eq!(lost, None);
         }
-        assert_eq!(["encode", "Start", "Steven", "qzx"].map(standing), [
-            Some(Standing::Language),
-            Some(Standing::Common),
-            Some(Standing::Name),
-            None
-        ]);
+        assert_eq!(
+            ["encode", "Start", "Steven", "qzx"].map(standing),
+            [Some(Standing::Language), Some(Standing::Common), Some(Standing::Name), None]
+        );
     }
 }
