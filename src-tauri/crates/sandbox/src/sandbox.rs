@@ -144,7 +144,7 @@ impl Prepared {
         self.image.folder()
     }
 
-    /// Shows `visit` each file that set-up added or changed, by the path at which an agent finds it.
+    /// Shows `visit` each file, beyond the workspace, in which an agent might find the answer, by its path inside.
     pub fn leavings(&self, job: &Job, mut visit: impl FnMut(&str, &[u8]) -> Result<()>) -> Result<()> {
         self.image.leavings(job, &mut visit)
     }

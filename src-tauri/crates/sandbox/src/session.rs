@@ -121,8 +121,8 @@ impl Session {
     /// `path` is absolute, or from the workspace. The write is made inside, so no link can lead it to the host.
     pub fn write(&self, path: &str, bytes: impl Into<Vec<u8>>) -> Result<()> {
         let (file, bytes) = (quote(path), bytes.into());
-        let script =
-            format!("mkdir -p -- \"$(dirname -- {file})\" && rm -rf -- {file} && head -c {} >{file}", bytes.len());
+        let clear = format!("[[ -f {file} && -w {file} && ! -L {file} ]] || rm -rf -- {file}");
+        let script = format!("{clear}; mkdir -p -- \"$(dirname -- {file})\" && head -c {} >{file}", bytes.len());
         let output = self.housekeeping(Command::new(script).stdin(bytes))?;
         if output.succeeded() { Ok(()) } else { Err(fault(format!("cannot write {path}: {}", output.text().trim()))) }
     }

@@ -72,6 +72,16 @@ fn says(session: &Session, script: &str) -> String {
     output.text()
 }
 
+fn leavings(prepared: &Prepared) -> Vec<String> {
+    let mut left = Vec::new();
+    let note = |path: &str, _: &[u8]| {
+        left.push(path.to_owned());
+        Ok(())
+    };
+    prepared.leavings(&Job::silent(), note).unwrap();
+    left
+}
+
 fn processes_holding(word: &str) -> usize {
     let lines =
         fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| fs::read(entry.path().join("cmdline")).ok());
@@ -132,12 +142,7 @@ fn a_tree_is_laid_over_the_copy_and_work_is_read_back() {
     let work = session.capture(&[]).unwrap().tree;
     assert_eq!(work.paths().map(ToString::to_string).collect::<Vec<_>>(), ["a.txt", "deep/er/file", "tests/t"]);
 
-    let mut left = Vec::new();
-    let note = |path: &str, _: &[u8]| {
-        left.push(path.to_owned());
-        Ok(())
-    };
-    prepared.leavings(&Job::silent(), note).unwrap();
+    let mut left = leavings(&prepared);
     left.retain(|path| path.ends_with(".txt") || path.ends_with("copy"));
     assert_eq!(left, ["/home/sandbox/copy", "/workspace/generated.txt"]);
 }
@@ -271,4 +276,44 @@ fn a_memory_limit_is_named_exactly_when_it_binds() {
     let greedy =
         start(&prepared).run(Command::new("perl -e '$held = q(x) x shift' 200000000"), &Job::silent()).unwrap();
     assert_eq!(prepared.used().limits.contains(&"memory 32 MB".into()), !greedy.succeeded());
+}
+
+#[test]
+fn an_older_bubblewrap_copies_what_it_cannot_share() {
+    let mut bench = Bench::new();
+    let real = bench.host.find_program("bwrap").unwrap();
+    let text =
+        bench.write("old/text", &format!("#!/bin/bash\n[[ $* != *--tmp-overlay* ]] && exec {} \"$@\"", real.display()));
+    // A file that this process wrote could still be open in another test's child, and then could not be run.
+    assert!(std::process::Command::new("cp").arg(&text).arg(text.with_file_name("bwrap")).status().unwrap().success());
+    bench.put_on_path("old");
+    let prepared = bench.prepare(&side(&["echo made >~/made"]));
+    says(&start(&prepared), "echo spoilt >~/made");
+    assert_eq!(says(&start(&prepared), "cat ~/made"), "made\n");
+}
+
+#[test]
+fn toolchains_work_when_the_studio_is_the_home_folder() {
+    let mut bench = Bench::new();
+    bench.write(".rbenv/shims/made-up-ruby", "#!/bin/sh\ncat \"$RBENV_ROOT/version\"");
+    bench.write(".rbenv/version", "3\n");
+    let hidden = bench.write("tasks/a/hidden/test", "");
+    bench.put_on_path(".rbenv/shims");
+    let sandbox = Sandbox::open(SandboxKind::Local, bench.machine(&[""])).unwrap();
+    let session = start(&sandbox.prepare(&side(&[]), &Job::silent()).unwrap().unwrap());
+    assert_eq!(says(&session, &format!("made-up-ruby; test ! -e {}", hidden.display())), "3\n");
+}
+
+#[test]
+fn the_machine_s_own_copy_of_the_project_is_searched() {
+    let mut bench = Bench::new();
+    bench.write("node/bin/node", "");
+    bench.write("node/lib/node_modules/unrelated/index.js", "");
+    let installed = bench.write("node/lib/node_modules/made-up/index.js", "the fix");
+    bench.put_on_path("node/bin");
+    let mut side = side(&[]);
+    side.workspace.add("package.json", r#"{"name": "made-up"}"#).unwrap();
+    let mut searched = leavings(&bench.prepare(&side));
+    searched.retain(|path| path.ends_with("index.js"));
+    assert_eq!(searched, [installed.display().to_string()]);
 }

@@ -1,6 +1,6 @@
 """Makes the virtual environment that stands between a task and the user's Python.
 
-It sees every package that Python has, and takes whatever set-up installs.
+It sees every package that Python has, and takes whatever set-up installs. Prints the folders of those packages.
 """
 
 import os
@@ -26,6 +26,7 @@ def main(layer: Path, user_base: str) -> None:
     outer = site.getsitepackages() if in_venv else [user_packages]
     outer = [folder for folder in outer if os.path.isdir(folder)]
     sys.path[:0] = outer
+    print(*outer, *site.getsitepackages([sys.base_prefix]), sep="\n")
 
     can_add_pip = not util.find_spec("pip") and util.find_spec("ensurepip") is not None
     venv.create(layer, system_site_packages=True, symlinks=True, with_pip=can_add_pip)

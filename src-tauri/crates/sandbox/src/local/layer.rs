@@ -1,6 +1,6 @@
 //! What set-up left, in the cache: a root folder of which each session gets its own copy.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,6 +30,8 @@ pub struct Record {
     /// Large folders of installed packages, as paths inside. Nobody's work is in them, so sessions share them under an
     /// overlay. The rest is really copied, because renaming a folder on an overlay fails.
     shared: Vec<PathBuf>,
+    /// Where the machine's own toolchains keep their packages.
+    package_folders: BTreeSet<PathBuf>,
 }
 
 impl Record {
@@ -39,7 +41,7 @@ impl Record {
     }
 
     /// Describes the `root` in `dir`, which set-up has finished with.
-    pub fn write(dir: &Path, workspace: &Tree) -> Result<Self> {
+    pub fn write(dir: &Path, workspace: &Tree, package_folders: BTreeSet<PathBuf>) -> Result<Self> {
         let root = dir.join("root");
         let folder = disk::make_folder(&root, WORKSPACE_DIR)?;
         let mut shared = vec![PathBuf::from(HOME)];
@@ -56,7 +58,7 @@ impl Record {
                 walk.skip_current_dir();
             }
         }
-        let record = Self { format: FORMAT, baseline: Baseline::of(&folder, workspace)?, shared };
+        let record = Self { format: FORMAT, baseline: Baseline::of(&folder, workspace)?, shared, package_folders };
         files::write_unsynced(&dir.join(RECORD), serde_json::json!(record).to_string())?;
         Ok(record)
     }
@@ -84,6 +86,29 @@ impl Layer {
             limits: Limits::of(&side.environment, &site.machine.host, job),
             site,
         })
+    }
+
+    /// The machine's packages that are named like a part of the workspace, and so may be another release of it.
+    fn namesakes(&self) -> Vec<PathBuf> {
+        let stem = |name: &str| {
+            name.split('.')
+                .next()
+                .unwrap_or_default()
+                .trim_end_matches(char::is_numeric)
+                .trim_end_matches('-')
+                .to_lowercase()
+        };
+        let mut names = BTreeSet::new();
+        self.workspace.paths().for_each(|path| names.extend(path.to_text().split('/').take(2).map(stem)));
+        let manifest = self.workspace.get("package.json").and_then(|entry| entry.blob.read().ok());
+        let manifest =
+            manifest.and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok()).unwrap_or_default();
+        names.extend(manifest["name"].as_str().and_then(|name| name.split('/').next()).map(stem));
+        let packages = self.record.package_folders.iter().flat_map(fs::read_dir).flatten().flatten();
+        packages
+            .filter(|package| names.contains(&stem(&package.file_name().to_string_lossy())))
+            .map(|package| package.path())
+            .collect()
     }
 
     /// The folders that this session may share: those that it has nothing to put in.
@@ -128,15 +153,17 @@ impl Image for Layer {
 
     fn leavings(&self, job: &Job, visit: Visit) -> Result<()> {
         let ours = [GIT_DIR, tools::TOOLS_DIR].map(|inside| disk::under(&self.root, inside));
-        let walk = WalkDir::new(&self.root).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| !ours.iter().any(|folder| folder == entry.path())) {
+        let walk = |top: PathBuf| WalkDir::new(top).follow_root_links(false).sort_by_file_name().into_iter();
+        let own = walk(self.root.clone()).filter_entry(|entry| !ours.iter().any(|folder| folder == entry.path()));
+        for entry in own.chain(self.namesakes().into_iter().flat_map(walk).filter(|entry| entry.is_ok())) {
             job.go_on()?;
             let entry = entry.map_err(std::io::Error::from).at(&self.root)?;
             if !entry.file_type().is_file() || entry.metadata().is_ok_and(|found| found.len() > MAX_SEARCHED_BYTES) {
                 continue;
             }
             let bytes = fs::read(entry.path()).at(entry.path())?;
-            let inside = format!("/{}", folder::relative(&self.root, entry.path())?);
+            let inside = Path::new("/").join(entry.path().strip_prefix(&self.root).unwrap_or(entry.path()));
+            let inside = inside.to_string_lossy();
             if !is_original(&self.workspace, &inside, &bytes) {
                 visit(&inside, &bytes)?;
             }

@@ -1,6 +1,6 @@
 //! Runs a task's set-up, with a network, in a root folder that then becomes its cached layer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -44,6 +44,9 @@ const THROWAWAY: [(&str, &str); 5] = [
     ("NPM_CONFIG_OMIT_LOCKFILE_REGISTRY_RESOLVED", "true"),
 ];
 
+const NEEDS_THE_SYSTEM: [&str; 5] =
+    ["Read-only file system", "are you root", "sudo: ", "/var/lib/apt", "/var/lib/dpkg"];
+
 /// Leaves a whole layer at `target`, or nothing.
 pub fn run(site: &Site, side: &AgentSide, target: &Path, job: &Job) -> Result<Result<Record, Broken>> {
     let scratch = Arc::new(Scratch::within(&site.machine.cache_dir.join("sessions"))?);
@@ -62,9 +65,12 @@ pub fn run(site: &Site, side: &AgentSide, target: &Path, job: &Job) -> Result<Re
     let env = lent.env.clone().into_iter().chain(layer::variables(site, side)).collect();
     let plan =
         Plan { scratch: scratch.clone(), parts: lent.parts.clone(), env, network: true, limits: &Limits::default() };
-    if let Some(broken) = commands(&Jail::start(site, plan)?, site, side, job)? {
+    let jail = Jail::start(site, plan)?;
+    let package_folders = adapt_toolchains(&jail, site, job)?;
+    if let Some(broken) = commands(&jail, &side.environment.setup, job)? {
         return Ok(Err(broken));
     }
+    drop(jail);
     disk::open_up(&root);
     for place in lent.places.iter().map(PathBuf::as_path).chain(site.view.parts.iter().map(Part::place)) {
         disk::remove_within(&root, place)?;
@@ -73,17 +79,22 @@ pub fn run(site: &Site, side: &AgentSide, target: &Path, job: &Job) -> Result<Re
 
     let layer = scratch.path().join("layer");
     fs::create_dir(&layer).and_then(|()| fs::rename(&root, layer.join("root"))).at(&layer)?;
-    let record = Record::write(&layer, &side.workspace)?;
+    let record = Record::write(&layer, &side.workspace, package_folders)?;
     files::discard(target)?;
     fs::rename(&layer, target).at(target)?;
     Ok(Ok(record))
 }
 
-fn commands(jail: &Jail, site: &Site, side: &AgentSide, job: &Job) -> Result<Option<Broken>> {
+/// Gives back the folders in which the machine's toolchains keep their packages.
+fn adapt_toolchains(jail: &Jail, site: &Site, job: &Job) -> Result<BTreeSet<PathBuf>> {
     let user_base = format!("{}/.local", site.machine.host.var("HOME").unwrap_or(HOME));
-    let before = Command::new(include_str!("before-set-up.sh")).env("USER_BASE", user_base);
-    before.stdin(include_str!("layer.py")).run(jail, "", job)?;
-    let setup = &side.environment.setup;
+    let command = Command::new(include_str!("before-set-up.sh")).env("USER_BASE", user_base);
+    let printed = command.stdin(include_str!("layer.py")).run(jail, "", job)?.stdout;
+    let is_shown = |folder: &PathBuf| folder.canonicalize().is_ok_and(|real| site.view.shows(&real));
+    Ok(String::from_utf8_lossy(&printed).lines().map(PathBuf::from).filter(is_shown).collect())
+}
+
+fn commands(jail: &Jail, setup: &[String], job: &Job) -> Result<Option<Broken>> {
     for (index, script) in setup.iter().enumerate() {
         let title = script.trim().lines().next().unwrap_or_default();
         job.count(format!("Setting up: {title}"), index, setup.len());
@@ -91,10 +102,7 @@ fn commands(jail: &Jail, site: &Site, side: &AgentSide, job: &Job) -> Result<Opt
         jail.stop()?;
         if !output.succeeded() {
             let mut log = output.text();
-            if ["Read-only file system", "are you root", "sudo: ", "/var/lib/apt", "/var/lib/dpkg"]
-                .iter()
-                .any(|sign| log.contains(sign))
-            {
+            if NEEDS_THE_SYSTEM.iter().any(|sign| log.contains(sign)) {
                 log += "\nThe local sandbox cannot change the system. Install that on this machine, or pass `--sandbox container`.";
             }
             return Ok(Some(Broken { what: format!("the set-up command `{title}` {}", output.exit), log }));
@@ -154,7 +162,7 @@ impl Lent {
 }
 
 /// The certificate bundles and folders of packages that settings name.
-fn paths_in(settings: &str) -> std::collections::BTreeSet<&Path> {
+fn paths_in(settings: &str) -> BTreeSet<&Path> {
     let lines = settings.lines().filter(|line| !line.trim_start().starts_with(['#', ';', '<', '|']));
     let words = lines.flat_map(|line| line.split(|c: char| c.is_whitespace() || "=\"',".contains(c)));
     let paths = words.map(|word| word.strip_prefix("file://").unwrap_or(word));

@@ -42,8 +42,11 @@ impl Toolchains {
     pub fn of(host: &Host) -> Self {
         let home = Path::new(host.var("HOME").unwrap_or("/"));
         let mut found = Self { home: home.canonicalize().unwrap_or(home.into()), ..Self::default() };
+        let path: Vec<_> = std::env::split_paths(host.var("PATH").unwrap_or_default()).collect();
         for (folder, variable, version) in MANAGERS {
-            if found.name(variable, &host.var(variable).map_or(home.join(folder), PathBuf::from)) {
+            let on_path = path.iter().flat_map(|entry| entry.ancestors()).find(|above| above.ends_with(folder));
+            let root = host.var(variable).map(Path::new).or(on_path).map_or(home.join(folder), PathBuf::from);
+            if found.name(variable, &root) {
                 found.env.extend(host.var(version).map(|chosen| (version.into(), chosen.into())));
             }
         }
@@ -54,7 +57,7 @@ impl Toolchains {
             // The last, empty entry keeps Ruby's own folders on the path.
             found.env.entry("GEM_PATH".into()).and_modify(|path| path.push(':'));
         }
-        for folder in std::env::split_paths(host.var("PATH").unwrap_or_default()) {
+        for folder in path {
             if found.may_show(&folder) && !found.path.contains(&folder) {
                 found.add_programs(&folder);
                 found.path.push(folder);

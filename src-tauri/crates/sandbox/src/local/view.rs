@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use taskwright_model::{Digest, Result};
 
 use super::HOME;
+use super::disk::is_real_folder;
 use super::jail::Part;
 use super::toolchains::{SYSTEM, Toolchains};
 use crate::Machine;
@@ -37,6 +38,9 @@ const ETC: [&str; 21] = [
     "ssl/openssl.cnf",
 ];
 const ETC_PREFIXES: [&str; 5] = ["chromium", "java", "php", "python", "terminfo"];
+
+/// Where, under `/usr`, people and images keep their own code.
+const SOURCES: [&str; 2] = ["/usr/src", "/usr/local/src"];
 
 const BROWSERS: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 /// Where set-up's installs land, under the sandbox's home. They come first on `PATH`.
@@ -73,6 +77,7 @@ impl View {
         }
         let home = host.var("HOME").and_then(|home| Path::new(home).canonicalize().ok());
         parts.extend(home.filter(|home| is_system(home) && !SYSTEM.map(Path::new).contains(&&**home)).map(Part::Empty));
+        parts.extend(SOURCES.iter().map(PathBuf::from).filter(|folder| is_real_folder(folder)).map(Part::Empty));
         parts.extend(etc_entries().flat_map(|path| view.show(&path)));
 
         let browser = BROWSERS.iter().find_map(|name| host.find_program(name)?.canonicalize().ok());
@@ -87,7 +92,7 @@ impl View {
         for folder in view.toolchains.loose.iter().filter(|folder| view.may_show(folder)) {
             let inner = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
             let is_private = |path: &PathBuf| !path.ends_with("lib") && !view.toolchains.folders.contains(path);
-            parts.extend(inner.filter(|path| super::disk::is_real_folder(path) && is_private(path)).map(Part::Empty));
+            parts.extend(inner.filter(|path| is_real_folder(path) && is_private(path)).map(Part::Empty));
         }
         let programs = ["python3", "node", "ruby", "go", "java", "cargo"].map(|name| {
             host.find_program(name)
@@ -107,11 +112,12 @@ impl View {
         masks.chain([Part::ReadOnly { from: real.clone(), at: path.into() }]).collect()
     }
 
-    /// Of what is in a hidden folder, only a virtual environment may be shown: people keep one in their studio.
+    /// People keep a virtual environment in their studio, and some make their whole home folder one.
     fn may_show(&self, path: &Path) -> bool {
         let Ok(real) = path.canonicalize() else { return false };
-        let hides = |hidden: &PathBuf| real == *hidden || real.starts_with(hidden) && !real.join("pyvenv.cfg").exists();
-        self.toolchains.may_show(path) && !self.hidden.iter().any(hides)
+        let is_exempt = |hidden: &Path| real.join("pyvenv.cfg").exists() || !self.toolchains.may_show(hidden);
+        let hides = |hidden: &PathBuf| real == *hidden || real.starts_with(hidden) && !is_exempt(hidden);
+        SYSTEM.map(Path::new).contains(&path) || self.toolchains.may_show(path) && !self.hidden.iter().any(hides)
     }
 
     /// Whether every sandbox sees this already.
