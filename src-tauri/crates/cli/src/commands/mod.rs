@@ -6,6 +6,8 @@ mod profile;
 mod shelf;
 mod sources;
 mod studio;
+mod task_from_source;
+mod verify;
 mod trials;
 mod validation;
 
@@ -24,6 +26,8 @@ pub enum Command {
     /// Find what is private in a source, and replace it
     #[command(subcommand)]
     Deid(DeidCommand),
+    /// Write a source's de-identified files, or its originals, to a folder
+    Checkout(task_from_source::Checkout),
     /// Start, import and list tasks
     #[command(subcommand)]
     Task(TaskCommand),
@@ -45,6 +49,7 @@ impl Command {
             Self::Studio(command) => command.run(context),
             Self::Sources(command) => command.run(context),
             Self::Deid(command) => command.run(context),
+            Self::Checkout(command) => command.run(context),
             Self::Task(command) => command.run(context),
             Self::Validation(command) => command.run(context),
             Self::Trial(command) => command.run(context),
@@ -58,18 +63,23 @@ impl Command {
 pub enum DeidCommand {
     #[command(flatten)]
     Findings(deid::Command),
+    #[command(flatten)]
+    Verify(verify::Command),
 }
 
 impl DeidCommand {
     fn run(self, context: &Context) -> Result<Answer> {
         match self {
             Self::Findings(command) => command.run(context),
+            Self::Verify(command) => command.run(context),
         }
     }
 }
 
 #[derive(Subcommand)]
 pub enum TaskCommand {
+    #[command(flatten)]
+    FromSource(task_from_source::Command),
     #[command(flatten)]
     Shelf(shelf::Command),
     #[command(flatten)]
@@ -79,6 +89,7 @@ pub enum TaskCommand {
 impl TaskCommand {
     fn run(self, context: &Context) -> Result<Answer> {
         match self {
+            Self::FromSource(command) => command.run(context),
             Self::Shelf(command) => command.run(context),
             Self::Validation(command) => command.run(context),
         }

@@ -1,12 +1,8 @@
 //! Stands in for checks that are not built yet. A method of `Studio` with the same name takes over.
 
-use taskwright_model::{Bundle, Finding, Result, Task};
+use taskwright_model::{Bundle, Finding, Result};
 
 pub(super) trait Interim {
-    fn source_findings(&self, _: &Task) -> Result<Vec<Finding>> {
-        Ok(Vec::new())
-    }
-
     fn static_findings(&self, bundle: &Bundle) -> Result<Vec<Finding>> {
         Ok(taskwright_audit::Audit::of(bundle)?.findings(&bundle.agent.prompt))
     }

@@ -15,6 +15,9 @@ pub mod deid;
 pub mod settings;
 pub mod shelf;
 pub mod sources;
+pub mod task_from_source;
+pub mod verification;
+mod provenance;
 mod interim;
 pub mod status;
 pub mod trials;
@@ -39,6 +42,8 @@ pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
         validation::OPERATIONS,
         sources::OPERATIONS,
         commits::OPERATIONS,
+        task_from_source::OPERATIONS,
+        verification::OPERATIONS,
     ];
     BY_FILE.iter().copied().flatten()
 }

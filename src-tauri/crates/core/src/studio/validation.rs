@@ -12,7 +12,6 @@ use taskwright_validate::{
 };
 
 use super::Studio;
-use super::interim::Interim;
 use super::status::TaskList;
 use crate::api::operations;
 

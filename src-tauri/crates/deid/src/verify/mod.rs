@@ -13,6 +13,7 @@ use taskwright_model::{Result, TestResult, TestStatus, Tree, TreePath};
 use ts_rs::TS;
 
 use blame::Inquiry;
+pub use new_value::SHORTEST_VALUE;
 use pairing::paired;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]

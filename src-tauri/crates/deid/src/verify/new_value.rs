@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const SHORTEST: usize = 8;
+/// Anything shorter could be in a file by chance.
+pub const SHORTEST_VALUE: usize = 8;
 
 static RUN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[A-Za-z0-9+/_-]+=*").expect("the pattern is fixed"));
 
@@ -34,5 +35,5 @@ fn is_digest(value: &str) -> bool {
     let kind = |byte: u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
     let turns = value.as_bytes().windows(2).filter(|pair| kind(pair[0]) != kind(pair[1])).count();
     let is_hexadecimal = value.bytes().all(|byte| byte.is_ascii_hexdigit());
-    value.len() >= SHORTEST && !value.starts_with("0x") && (is_hexadecimal || turns * 3 >= value.len())
+    value.len() >= SHORTEST_VALUE && !value.starts_with("0x") && (is_hexadecimal || turns * 3 >= value.len())
 }
