@@ -159,12 +159,15 @@ fn guards_for(command: &str, workspace: &Tree) -> Vec<Guard> {
     let words: Vec<_> =
         steps.filter(|step| !step.first().is_some_and(|first| READERS.contains(first))).flatten().collect();
     let drivers = DRIVERS.iter().filter(|(program, _)| words.contains(program)).map(|(_, files)| named(files));
-    let is_script = |word: &&&str| {
+    let modules =
+        words.windows(2).filter(|pair| pair[0] == "-m").map(|pair| format!("{}.py", pair[1].replace('.', "/")));
+    let files = words.iter().map(ToString::to_string).chain(modules);
+    let is_script = |word: &String| {
         let Some(entry) = workspace.get(word) else { return false };
         SCRIPT.is_match(word) || entry.blob.read().is_ok_and(|content| WRITES_REPORT.is_match(content))
     };
-    let scripts = words.iter().filter(is_script).filter(|word| !OWN_TESTS.is_match(word));
-    let scripts = scripts.map(|word| Pattern::fixed(&format!("^{}$", regex::escape(word))));
+    let scripts = files.filter(is_script).filter(|word| !OWN_TESTS.is_match(word));
+    let scripts = scripts.map(|word| Pattern::fixed(&format!("^{}$", regex::escape(&word))));
     let paths: Vec<_> = drivers.chain(scripts).collect();
     let runs = words.windows(2).filter(|pair| matches!(pair[0], "run" | "yarn" | "pnpm") && !pair[1].contains('/'));
     let pointers: Vec<_> =

@@ -31,15 +31,28 @@ impl Grader<'_> {
             }
             ours.push(output.elapsed);
         }
-        let ratio = median(ours).div_duration_f64(median(theirs));
-        let limit = speed.max_ratio;
-        verdict(
-            (ratio > limit).then(|| format!("it took {ratio:.2} times as long as the reference; the limit is {limit}")),
-        )
+        verdict(too_slow(ours, theirs, speed.max_ratio))
     }
+}
+
+fn too_slow(ours: Vec<Duration>, theirs: Vec<Duration>, limit: f64) -> Option<String> {
+    let ratio = median(ours).div_duration_f64(median(theirs));
+    (ratio > limit).then(|| format!("it took {ratio:.2} times as long as the reference; the limit is {limit}"))
 }
 
 fn median(mut times: Vec<Duration>) -> Duration {
     times.sort();
     times[times.len() / 2]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_medians_are_compared_so_one_stall_decides_nothing() {
+        let times = |seconds: [u64; 3]| seconds.map(Duration::from_secs).to_vec();
+        assert_eq!(too_slow(times([4, 90, 4]), times([2, 2, 2]), 2.0), None);
+        assert!(too_slow(times([5, 5, 1]), times([2, 90, 2]), 2.0).unwrap().contains("2.50 times"));
+    }
 }

@@ -17,6 +17,9 @@ pub fn map<T: Sync, R: Send + Sync>(
     let results: Vec<_> = items.iter().map(|_| OnceLock::new()).collect();
     let (next, done, failure) = (AtomicUsize::new(0), AtomicUsize::new(0), OnceLock::new());
     let part = job.child();
+    if !items.is_empty() {
+        job.count(label, 0, items.len());
+    }
     let worker = || {
         while !part.is_cancelled() {
             let index = next.fetch_add(1, Ordering::Relaxed);

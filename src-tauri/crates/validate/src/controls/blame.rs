@@ -1,8 +1,12 @@
-//! Tells the failing tests that `hidden/` adds or changes from those that were failing anyway.
+//! Whose fault it is that a test fails on both sides: the task's, the environment's, or nobody's.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use taskwright_audit::locate_test;
 use taskwright_grade::{TestRun, aligned};
 use taskwright_model::{Bundle, TestResult, TestStatus, Tree, text};
+use taskwright_snapshot::is_test_path;
 
 /// `alone` is a run on the workspace without the hidden tests. It is empty if the command needs them to run at all.
 pub fn is_unrelated(bundle: &Bundle, test: &TestResult, alone: &TestRun) -> bool {
@@ -24,6 +28,22 @@ pub fn is_unrelated(bundle: &Bundle, test: &TestResult, alone: &TestRun) -> bool
     }
 }
 
+/// The outside package whose absence stops every test, if the workspace itself needs it.
+pub fn missing_package<'a>(workspace: &Tree, run: &'a TestRun) -> Option<&'a str> {
+    static MISSING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:No module named '|Cannot find (?:module|package) '|cannot load such file -- )(@?\w[\w-]*)")
+            .expect("a valid pattern")
+    });
+    if run.any_passed() {
+        return None;
+    }
+    let package = run.results.iter().find_map(|test| MISSING.captures(test.message.as_deref()?)?.get(1))?.as_str();
+    let import = Regex::new(&format!(r#"(?:import|from|require\(?)\s*["']?{}\b"#, regex::escape(package))).ok()?;
+    let is_own = workspace.paths().any(|path| is_named_after(&path.to_text(), package));
+    let mut code = workspace.paths().map(|path| path.to_text()).filter(|path| !is_test_path(path));
+    (!is_own && code.any(|path| import.is_match(&text_of(workspace, &path)))).then_some(package)
+}
+
 fn text_of(tree: &Tree, path: &str) -> String {
     text::normalised(&tree.get(path).and_then(|entry| entry.blob.read_text().ok()).unwrap_or_default())
 }
@@ -43,7 +63,7 @@ fn block_at(source: &str, line: u32) -> String {
 }
 
 /// A file that fails to load is reported under its own name.
-fn is_named_after(id: &str, file_name: &str) -> bool {
+pub fn is_named_after(id: &str, file_name: &str) -> bool {
     let stem = file_name.split('.').next().unwrap_or_default();
     id.split(|letter: char| ":./ ".contains(letter)).any(|part| part == stem)
 }

@@ -1,28 +1,27 @@
 //! Runs the tests before and after the solution, again and again, to learn which of them decide.
 
-use std::time::{Duration, Instant};
-
 use taskwright_grade::{Examination, Grader, Submission, TestRun, aligned, changed_paths};
 use taskwright_model::{ExpectedTests, Finding, Job, Result, TestMode, TestResult, TestStatus, Tree};
 use taskwright_snapshot::is_test_path;
 
+use super::repeats::Repeats;
+use super::sample::Sample;
 use super::sorting::{Sorted, names, sort};
 use super::{blame, findings};
+use crate::Bench;
 use crate::bench::Reference;
-use crate::{Bench, parallel};
 
-/// No further repeat starts after this long.
-const REPEAT_BUDGET: Duration = Duration::from_secs(15 * 60);
-
-pub struct BothSides {
+pub struct BothSides<'a> {
     pub untouched: Examination,
     pub reference: Examination,
     pub expected: ExpectedTests,
     pub findings: Vec<Finding>,
+    /// Present if the suite is large, and its sample came out as the whole does.
+    pub sample: Option<Sample<'a>>,
 }
 
 impl Bench<'_> {
-    pub(super) fn both_sides(&self, solved: &Reference, job: &Job) -> Result<BothSides> {
+    pub(super) fn both_sides(&self, solved: &Reference, job: &Job) -> Result<BothSides<'_>> {
         let (id, workspace) = (&self.bundle.id, &self.bundle.agent.workspace);
         job.step(format!("{id}: grading the reference"));
         let reply = self.bundle.grader.answer.as_deref().unwrap_or_default();
@@ -32,14 +31,29 @@ impl Bench<'_> {
         let grader = self.grader(&ExpectedTests::default(), Some(reference.tests.elapsed.as_secs_f64()))?;
         let untouched = grader.examine(Submission { tree: workspace, reply: "" }, job)?;
 
-        let mut sides = BothSides { untouched, reference, expected: ExpectedTests::default(), findings: Vec::new() };
+        let mut sides =
+            BothSides { untouched, reference, expected: ExpectedTests::default(), findings: Vec::new(), sample: None };
         let (before, after) = (&sides.untouched.tests, &sides.reference.tests);
         let is_mute = |run: &TestRun| run.trouble.is_some() || run.no_verdict.is_some();
         if is_mute(after) && is_mute(before) {
-            sides.findings.push(findings::no_report(after));
+            // If the runner works without the hidden tests, it is the solution that does not fit them.
+            let runner_works = reads_reports(&grader) && !after.timed_out && self.alone(&grader, job)?.any_passed();
+            let what = after.trouble.as_deref().unwrap_or_default();
+            sides.findings.push(if runner_works {
+                findings::reference_fails(what, &after.log)
+            } else {
+                findings::no_report(after)
+            });
             return Ok(sides);
         }
-        let (before, after) = self.repeated(&grader, solved, (before, after), &mut sides.findings, job)?;
+        if let Some(package) = blame::missing_package(workspace, after) {
+            sides.findings.push(findings::environment_broken(&format!("`{package}` is not installed"), &after.log));
+            return Ok(sides);
+        }
+        let Repeats { untouched: before, reference: after, sample, note } =
+            self.repeat(&grader, solved, before, after, job)?;
+        sides.sample = sample;
+        sides.findings.extend(note);
         if after.iter().all(is_mute) {
             let what = after[0].trouble.as_deref().or(after[0].no_verdict.as_deref()).unwrap_or_default();
             sides.findings.push(findings::reference_fails(what, &after[0].log));
@@ -65,42 +79,6 @@ impl Bench<'_> {
         sides.untouched.tests = before.into_iter().max_by_key(|run| misses(&sorted.expected, run)).unwrap_or_default();
         sides.expected = sorted.expected;
         Ok(sides)
-    }
-
-    /// Every run of each side, the `first` included. A side that hangs is not waited for twice.
-    fn repeated(
-        &self,
-        grader: &Grader,
-        solved: &Reference,
-        first: (&TestRun, &TestRun),
-        findings: &mut Vec<Finding>,
-        job: &Job,
-    ) -> Result<(Vec<TestRun>, Vec<TestRun>)> {
-        let (mut before, mut after) = (vec![first.0.clone()], vec![first.1.clone()]);
-        let repeats = if grader.plan.tests.is_some() { self.shared.settings.validation.repeats } else { 0 };
-        let sides = [(true, first.1), (false, first.0)]
-            .into_iter()
-            .filter(|(_, run)| !run.timed_out)
-            .map(|(is_reference, _)| is_reference);
-        let turns: Vec<_> = (1..repeats).flat_map(|_| sides.clone()).collect();
-        let (started, label) = (Instant::now(), format!("{}: repeating the tests", self.bundle.id));
-        let runs = parallel::map(&turns, self.shared.width(), &label, job, |&is_reference, job| {
-            Ok(match is_reference {
-                _ if started.elapsed() > REPEAT_BUDGET => None,
-                true => Some(self.examine_reference(grader, solved, None, job)?.tests),
-                false => Some(grader.test(&self.bundle.agent.workspace, job)?.tests),
-            })
-        })?;
-        let is_cut_short = runs.iter().any(Option::is_none);
-        for (is_reference, run) in turns.into_iter().zip(runs) {
-            if is_reference { &mut after } else { &mut before }.extend(run);
-        }
-        if is_cut_short {
-            let what =
-                format!("the tests are slow, so they ran {} times on the reference and not {repeats}", after.len());
-            findings.push(findings::not_checked(what, "Narrow the test command to the tests that matter."));
-        }
-        Ok((before, after))
     }
 
     /// No agent could guess the names of tests that the solution adds, nor keep those that it removes.
@@ -144,13 +122,17 @@ impl Bench<'_> {
         if failing.is_empty() || !reads_reports(grader) {
             return Ok((Vec::new(), failing));
         }
+        let alone = self.alone(grader, job)?;
+        Ok(failing.into_iter().partition(|test| blame::is_unrelated(&self.bundle, test, &alone)))
+    }
+
+    /// The workspace's own tests, without anything that the task adds.
+    fn alone(&self, grader: &Grader, job: &Job) -> Result<TestRun> {
         let mut bare = (*self.bundle).clone();
         bare.grader.hidden = Tree::default();
         let mut plan = grader.plan.clone();
-        // What the task adds to the report is never somebody else's failure.
         plan.tests.iter_mut().for_each(|tests| (tests.outputs, tests.speed) = (Vec::new(), None));
-        let alone = Grader { bundle: &bare, venue: &self.venue, plan }.test(&bare.agent.workspace, job)?.tests;
-        Ok(failing.into_iter().partition(|test| blame::is_unrelated(&self.bundle, test, &alone)))
+        Ok(Grader { bundle: &bare, venue: &self.venue, plan }.test(&bare.agent.workspace, job)?.tests)
     }
 }
 

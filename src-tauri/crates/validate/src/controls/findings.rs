@@ -64,7 +64,9 @@ pub fn left_failing(bundle: &Bundle, tests: &[TestResult]) -> Option<Finding> {
         &messages(tests),
     );
     let mend = match has_solution {
-        true => "Mend solution.patch or the test. If the test needs a package, add it to `setup`.",
+        true => {
+            "Mend solution.patch or the test. If `setup` installs the project, it must link to the workspace, not copy it."
+        }
         false => "There is no solution.patch yet. Make the change in a working copy, and save its `git diff` there.",
     };
     Some(at_test(finding.mend(mend), bundle, &tests.first()?.id))

@@ -5,6 +5,8 @@ mod both_sides;
 mod examples;
 mod findings;
 mod probing;
+mod repeats;
+mod sample;
 mod sorting;
 
 use std::collections::BTreeMap;
@@ -71,7 +73,7 @@ impl Bench<'_> {
     }
 
     fn prove(&self, solved: &Reference, record: &mut ControlsRecord, is_blocked: bool, job: &Job) -> Result<()> {
-        let BothSides { untouched, reference, expected, mut findings } = self.both_sides(solved, job)?;
+        let BothSides { untouched, reference, expected, mut findings, sample } = self.both_sides(solved, job)?;
         self.evidence.save_control_log("untouched", &untouched.tests.log)?;
         self.evidence.save_control_log("reference", &reference.tests.log)?;
         record.reference_seconds = reference.tests.elapsed.as_secs_f64();
@@ -105,7 +107,7 @@ impl Bench<'_> {
         let is_upset = |code| quiet.controls.findings.iter().any(|finding| finding.code == code);
         let mut probed = (Vec::new(), Vec::new());
         if tests_fail_untouched && !is_flaky && !is_upset(FindingCode::ReferenceFails) {
-            probed = self.probe(&record.controls.tests, record.reference_seconds, job)?;
+            probed = self.probe(&record.controls.tests, record.reference_seconds, sample, job)?;
         }
         let mut found = quiet.controls.findings.iter().chain(&probed.1);
         if is_blocked || found.any(|finding| finding.clone().under(&self.bundle.waivers).blocks()) {
@@ -177,7 +179,7 @@ impl Bench<'_> {
     }
 
     fn hear_all(&self, examples: &[Example], record: &mut ControlsRecord, with_judge: bool, job: &Job) -> Result<()> {
-        let (known, label) = (with_judge.then_some(&record.answers), format!("{}: trying the rubric", self.bundle.id));
+        let (known, label) = (with_judge.then_some(&record.answers), format!("{}: comparing outcomes", self.bundle.id));
         let hearings = parallel::map(examples, self.shared.width(), &label, job, |example, job| {
             self.hear(example, &record.controls.tests, known, job)
         })?;

@@ -108,11 +108,11 @@ pub fn names(name: &str, id: &str) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
 
     /// Each run is a line of `+passed -failed ~skipped`.
-    fn runs(lines: &[&str]) -> Vec<TestRun> {
+    pub fn runs(lines: &[&str]) -> Vec<TestRun> {
         let result = |word: &str| {
             let status = match &word[..1] {
                 "+" => TestStatus::Passed,
