@@ -122,10 +122,12 @@ impl Imported {
     }
 }
 
-/// The first line that says something: no tag, path or canary.
+/// The first line that says something: no tag, path, canary or lead-in.
 fn first_words(text: &str) -> Option<String> {
     let lines = text.lines().map(|line| line.trim_start_matches('#').trim());
-    let line = lines.into_iter().find(|line| line.starts_with(char::is_alphanumeric) && !line.contains("canary"))?;
+    let line = lines
+        .into_iter()
+        .find(|line| line.starts_with(char::is_alphanumeric) && !line.contains("canary") && !line.ends_with(':'))?;
     match line.char_indices().nth(TITLE_LETTERS) {
         Some((end, _)) => Some(format!("{}…", line[..end].trim_end())),
         None => Some(line.to_owned()),

@@ -1,6 +1,8 @@
 //! The commands, in a file for each stage.
 
 mod deid;
+mod attach;
+mod formats;
 mod generate;
 mod profile;
 mod shelf;
@@ -37,6 +39,10 @@ pub enum Command {
     #[command(subcommand)]
     Trial(trials::Command),
     #[command(flatten)]
+    Attach(attach::Command),
+    #[command(flatten)]
+    Formats(formats::Command),
+    #[command(flatten)]
     Profile(profile::Command),
     /// Print shell completions, the manual page, JSON Schemas and other generated files
     #[command(subcommand)]
@@ -53,6 +59,8 @@ impl Command {
             Self::Task(command) => command.run(context),
             Self::Validation(command) => command.run(context),
             Self::Trial(command) => command.run(context),
+            Self::Attach(command) => command.run(context),
+            Self::Formats(command) => command.run(context),
             Self::Profile(command) => command.run(context),
             Self::Generate(command) => command.run(),
         }
@@ -80,6 +88,7 @@ impl DeidCommand {
 pub enum TaskCommand {
     #[command(flatten)]
     FromSource(task_from_source::Command),
+    Formats(formats::TaskCommand),
     #[command(flatten)]
     Shelf(shelf::Command),
     #[command(flatten)]
@@ -90,6 +99,7 @@ impl TaskCommand {
     fn run(self, context: &Context) -> Result<Answer> {
         match self {
             Self::FromSource(command) => command.run(context),
+            Self::Formats(command) => command.run(context),
             Self::Shelf(command) => command.run(context),
             Self::Validation(command) => command.run(context),
         }

@@ -58,6 +58,12 @@ pub struct Validate {
     trials: Option<u32>,
     #[arg(long)]
     sandbox: Option<Sandbox>,
+    /// Hand the agents' trials to this engine. The checks and controls still run here
+    #[arg(long, value_parser = ["harbor"])]
+    engine: Option<String>,
+    /// Where the engine runs them: docker, podman, modal, daytona, gke or another of its own [default: docker, or podman if only that is installed]
+    #[arg(long = "env", value_name = "NAME", requires = "engine")]
+    environment: Option<String>,
     /// Start no agent
     #[arg(long)]
     controls_only: bool,
@@ -112,11 +118,20 @@ impl Validate {
         });
         let (studio, request) =
             (context.studio()?, ValidateRequest { ids, agents, trials, sandbox, controls_only, fresh });
+        let on_harbor = self.engine.map(|_| self.environment.unwrap_or_else(|| studio.harbor_environment().into()));
         if self.plan {
-            context.print(&studio.validation_plan(&request)?, describe_plan)?;
+            let mut plan = studio.validation_plan(&request)?;
+            if let Some(environment) = &on_harbor {
+                plan.leaves = studio.harbor_plan(&request.ids, &request.agents, environment)?.leaves;
+            }
+            context.print(&plan, describe_plan)?;
             return Ok(Answer::Yes);
         }
-        conclude(context, &studio.validate(&request, context.job())?, &request.ids, &REJECTED)
+        let tasks = match &on_harbor {
+            Some(environment) => studio.validate_on_harbor(&request, environment, context.job())?,
+            None => studio.validate(&request, context.job())?,
+        };
+        conclude(context, &tasks, &request.ids, &REJECTED)
     }
 }
 

@@ -55,6 +55,13 @@ impl Profile {
         Endpoint::new(name, &settings, &self.key(name, &settings)?.1)
     }
 
+    /// For an engine that calls the provider itself, with no gateway between.
+    pub fn settings_and_key(&self, name: &str) -> Result<(ProviderSettings, String)> {
+        let settings = self.provider(name)?;
+        let (_, key) = self.key(name, &settings)?;
+        Ok((settings, key))
+    }
+
     pub fn save_provider(&self, name: &str, settings: &ProviderSettings) -> Result<()> {
         let key_env = settings.key_env.as_deref().map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
         let settings = ProviderSettings { key_env, base_url: settings.base_url.trim().to_owned(), ..*settings };

@@ -12,6 +12,9 @@ pub mod sandboxes;
 pub mod authoring;
 pub mod commits;
 pub mod deid;
+pub mod engine;
+pub mod export;
+pub mod interchange;
 pub mod settings;
 pub mod shelf;
 pub mod sources;
@@ -35,6 +38,9 @@ pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
         agents::OPERATIONS,
         deid::OPERATIONS,
         deid::queue::OPERATIONS,
+        engine::OPERATIONS,
+        export::OPERATIONS,
+        interchange::OPERATIONS,
         settings::OPERATIONS,
         shelf::OPERATIONS,
         status::OPERATIONS,

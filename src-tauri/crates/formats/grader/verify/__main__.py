@@ -76,7 +76,10 @@ def grade(plan: dict[str, Any], scratch: Path) -> dict[str, Any]:
         record = {"request": plan["prompt"], "change": change, "transcript": actions, "reply": reply}
         verdicts.update(judge.ask(plan["judge"], GRADER, RESULTS, record))
     trees.remove(RESULTS / "work")
-    return {**decide(plan, results, score, {**verdicts, **checked}), "work": trees.pack(RESULTS / "work", original, work)}
+    return {
+        **decide(plan, results, score, {**verdicts, **checked}),
+        "work": trees.pack(RESULTS / "work", original, work),
+    }
 
 
 def tell(plan: dict[str, Any], result: dict[str, Any]) -> None:

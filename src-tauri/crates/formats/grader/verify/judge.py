@@ -1,4 +1,4 @@
-"""Asks Reward Kit about the criteria that need a model. A fault leaves them undecided; it never counts against the work."""
+"""Asks Reward Kit about the criteria that need a model. A fault leaves them undecided, never failed."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ PART_LETTERS = 250_000
 
 
 def ask(kit: dict[str, Any], tests: Path, logs: Path, record: dict[str, str]) -> dict[str, Verdict]:
-    """`kit["names"]` maps Reward Kit's names to the criteria's ids, and `record` maps each kind of evidence to its text."""
+    """`kit["names"]` maps Reward Kit's names to our ids, and `record` each kind of evidence to its text."""
     folder = logs / "judge"
     remove(folder)
     for kind, text in record.items():

@@ -1,4 +1,4 @@
-"""Turns the work into the tree that is graded: whatever steers the tests is put back, and the hidden tests go on top."""
+"""Turns the work into the tree that is graded: what steers the tests is put back, and the hidden tests go on top."""
 
 from __future__ import annotations
 

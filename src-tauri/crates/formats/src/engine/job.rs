@@ -69,6 +69,8 @@ impl Contestant {
         let settings = &self.settings;
         let env = self.connection.as_ref().map(|connection| connection.variables("TASKWRIGHT_AGENT_KEY"));
         if settings.harness == HarnessKind::Command {
+            let mut env = json!(env.unwrap_or_default());
+            json::merge(&mut env, json!({"MODEL": settings.model, "EFFORT": settings.effort}));
             return json!({"import_path": format!("{COMMAND_AGENT}:Command"), "kwargs": {"command": settings.command}, "env": env,
                 "extra_allowed_hosts": [self.connection.as_ref().and_then(Connection::host)]});
         }

@@ -1,14 +1,18 @@
 """Taskwright's `command` harness as a Harbor agent: a shell command whose standard output is its reply."""
 
+import json
 import shlex
 from typing import Any
 
 from harbor.agents.base import BaseAgent  # type: ignore[import-not-found, unused-ignore]
+from harbor.agents.capabilities import AgentCapabilities  # type: ignore[import-not-found, unused-ignore]
 
-PROMPT_FILE = "/tmp/taskwright-prompt.md"
+FILES = {"PROMPT_FILE": "/tmp/taskwright-prompt.md", "MCP_CONFIG": "/tmp/taskwright-mcp.json"}
 
 
 class Command(BaseAgent):  # type: ignore[misc, unused-ignore]
+    capabilities = AgentCapabilities(mcp_servers=True)
+
     def __init__(self, *arguments: Any, command: str, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.command = command
@@ -24,10 +28,13 @@ class Command(BaseAgent):  # type: ignore[misc, unused-ignore]
         """There is nothing to install."""
 
     async def run(self, instruction: str, environment: Any, context: Any) -> None:
-        script = (
-            f"printf %s {shlex.quote(instruction)} >{PROMPT_FILE} && "
-            f"bash -c {shlex.quote(self.command)} </dev/null >/logs/agent/reply.md 2>/logs/agent/errors.log"
-        )
-        result = await environment.exec(command=script, env={**self._extra_env, "PROMPT_FILE": PROMPT_FILE})
+        contents = {"PROMPT_FILE": instruction}
+        if self.mcp_servers:
+            servers = {server.name: {"command": server.command, "args": server.args} for server in self.mcp_servers}
+            contents["MCP_CONFIG"] = json.dumps({"mcpServers": servers})
+        steps = [f"printf %s {shlex.quote(text)} >{FILES[name]}" for name, text in contents.items()]
+        steps.append(f"bash -c {shlex.quote(self.command)} </dev/null >/logs/agent/reply.md 2>/logs/agent/errors.log")
+        env = {**self._extra_env, **{name: FILES[name] for name in contents}}
+        result = await environment.exec(command=" && ".join(steps), env=env)
         if result.return_code in (126, 127):
             raise RuntimeError(f"the command exited {result.return_code}, so it never started")

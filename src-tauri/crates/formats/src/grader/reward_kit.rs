@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use taskwright_judge::CRITERION_RULES;
 use taskwright_model::{Criterion, CriterionKind, Digest, JudgeSettings, Result, Rubric, SCRIPTED_PROVIDER, Tree};
 
 use crate::json;
 
 pub const VERSION: &str = "0.2.3";
 const FOLDER: &str = "rubric";
+const ANSWERING: &str = "\nAnswer \"yes\" if it is true and \"no\" if not, and quote what shows it.\n\n{criteria}\n";
 const CALL_SECONDS: u32 = 300;
 
 /// What the plan says of the judge.
@@ -52,7 +54,7 @@ impl RewardKit {
             "scoring": {"aggregation": if rubric.needs_judge() { "required-pass" } else { "weighted-mean" }},
             "criterion": judged.iter().copied().map(criterion).collect::<Vec<_>>(),
         });
-        let files = [("rubric.toml", json::to_toml(config)?), ("prompt.md", include_str!("judge-prompt.md").into())];
+        let files = [("rubric.toml", json::to_toml(config)?), ("prompt.md", format!("{CRITERION_RULES}{ANSWERING}"))];
         Ok(Some(Self {
             folder: FOLDER,
             names: judged.iter().map(|criterion| (name(&criterion.id), criterion.id.clone())).collect(),

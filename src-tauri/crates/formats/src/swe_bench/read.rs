@@ -111,7 +111,7 @@ fn foreign(mut record: Value) -> Result<Imported> {
     }
     if let Some(gold) = gold.filter(|gold| !gold.trim().is_empty()) {
         task.solver.add(GOLD_PATCH, gold)?;
-        let script = format!("#!/bin/bash\ncd /testbed && git apply \"$(dirname \"$0\")/{GOLD_PATCH}\"\n");
+        let script = format!("#!/bin/bash\ngit apply \"$(dirname \"$0\")/{GOLD_PATCH}\"\n");
         task.solver.insert(TreePath::new(SOLVE)?, Entry::executable(script));
     }
     record["image"] = image.into();
