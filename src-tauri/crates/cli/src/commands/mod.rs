@@ -88,6 +88,7 @@ impl DeidCommand {
 pub enum TaskCommand {
     #[command(flatten)]
     FromSource(task_from_source::Command),
+    #[command(flatten)]
     Formats(formats::TaskCommand),
     #[command(flatten)]
     Shelf(shelf::Command),
