@@ -79,9 +79,6 @@ impl Client {
         }
         let reading = Reading::of(self.api, &reply);
         *lock(&self.usage) += self.budget.charge(&self.model, reading.tokens(), Tokens::guess(body.len(), reply.len()));
-        reading.answer().and_then(|answer| match answer.raw.is_null() {
-            true => Err(Fault::new("sent a reply with no message in it")),
-            false => Ok(answer),
-        })
+        reading.answer()
     }
 }

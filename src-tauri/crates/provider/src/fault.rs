@@ -44,6 +44,10 @@ impl Fault {
         Self { status: Some(StatusCode::FORBIDDEN.as_u16()), ..Self::new(format!("was not asked: {why}")) }
     }
 
+    pub(crate) fn filtered() -> Self {
+        Self { status: Some(StatusCode::OK.as_u16()), ..Self::new("stopped the answer with its content filter") }
+    }
+
     pub(crate) fn reported(error: &Value) -> Self {
         Self::new(format!("reported an error: {}", detail(error)))
     }
@@ -63,6 +67,7 @@ impl Fault {
 
     pub(crate) fn into_error(self, provider: &str) -> Error {
         let hint = match self.status {
+            Some(200) => "Try again, or choose another model.",
             Some(401 | 403) => "Check the provider's key.",
             Some(402) => "Check the account's credit with the provider.",
             Some(300..=399 | 404 | 405) => "Check the model's name, and the provider's `base_url` and `protocol`.",

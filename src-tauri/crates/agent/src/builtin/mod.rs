@@ -13,7 +13,7 @@ use taskwright_sandbox::Command;
 use crate::Ending;
 use crate::agent::{Played, Stage};
 
-const INSTRUCTIONS: &str = "You are a software engineer working in the repository at /workspace. Use the bash tool to \
+const INSTRUCTIONS: &str = "You are a software engineer working in the repository in the current folder. Use the bash tool to \
     read, change and test it. Each command starts a new shell in that folder. Nobody can answer questions while you \
     work. When you are done, reply to the user without calling a tool.";
 

@@ -110,7 +110,7 @@ impl Profile {
         let ready = |detail| DoctorCheck::of(DoctorArea::Harness, kind, Ok(detail));
         let absent = |detail: String, mend| DoctorCheck::absent(DoctorArea::Harness, kind, detail, mend);
         match (installer.on_path(harness.program), installer.client(harness)) {
-            (Some(program), _) => ready(format!("your copy, {}", program.display())),
+            (Some(program), _) => ready(format!("{} is tried first, then {}", program.display(), harness.pinned)),
             _ if installer.has(harness) => ready(format!("{} is in the cache", harness.pinned)),
             (_, Err(Error { message, hint, .. })) => absent(message, hint),
             _ => absent(

@@ -18,8 +18,11 @@ impl Dialect for Messages {
             .map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.parameters}));
         let format = schema.as_ref().map(|(_, schema)| json!({"type": "json_schema", "schema": schema}));
         let output = without_nulls(json!({"effort": ask.effort, "format": format}));
+        // Effort alone leaves thinking off. The 4.5 models take an effort, but not this way of thinking.
+        let thinks = ask.effort.is_some() && !ask.model.contains("-4-5");
         json!({
             "model": ask.model,
+            "thinking": thinks.then(|| json!({"type": "adaptive"})),
             "max_tokens": MAX_TOKENS,
             "system": Some(system).filter(|system| !system.is_empty()),
             "messages": messages(turns),

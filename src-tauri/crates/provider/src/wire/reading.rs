@@ -69,12 +69,22 @@ impl Reading {
     /// The answer, supposing that no more will come.
     pub fn answer(&self) -> Result<Answer, Fault> {
         let dialect = self.api.dialect();
+        let answer = dialect.answer(&self.whole);
         match &self.fault {
             Some(fault) => Err(fault.clone()),
-            None if self.ended || dialect.has_stopped(&self.whole) => Ok(dialect.answer(&self.whole)),
-            None => Err(Fault::dropped()),
+            None if !self.ended && !dialect.has_stopped(&self.whole) => Err(Fault::dropped()),
+            None if was_filtered(&self.whole) => Err(Fault::filtered()),
+            None if answer.raw.is_null() => Err(Fault::new("sent a reply with no message in it")),
+            None => Ok(answer),
         }
     }
+}
+
+/// Stopped by the provider's classifier. A model that declines does so in words, and ends its turn as usual.
+fn was_filtered(whole: &Value) -> bool {
+    whole["stop_reason"] == "refusal"
+        || whole["incomplete_details"]["reason"] == "content_filter"
+        || whole["choices"][0]["finish_reason"] == "content_filter"
 }
 
 /// An error that came with status 200.
@@ -121,7 +131,8 @@ mod tests {
         ] {
             assert!(Reading::of(api, &body).answer().unwrap_err().to_string().ends_with("Overloaded"), "{api:?}");
         }
-        for body in ["<html>Sign in</html>", "", "data: [DONE]\n\n"] {
+        let filtered = r#"{"choices": [{"message": {}, "finish_reason": "content_filter"}]}"#;
+        for body in ["<html>Sign in</html>", "", "{}", "data: [DONE]\n\n", filtered] {
             assert!(Reading::of(Api::Chat, body.as_bytes()).answer().is_err(), "{body}");
         }
     }
