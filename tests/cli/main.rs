@@ -1,5 +1,6 @@
 //! The real `taskwright` program, end to end.
 
+mod agents;
 mod studio;
 mod validation;
 

@@ -2,6 +2,7 @@
 
 mod containers;
 mod package_clients;
+mod harnesses;
 
 use taskwright_test_support::World;
 
