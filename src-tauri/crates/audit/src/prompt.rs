@@ -9,11 +9,11 @@ use ts_rs::TS;
 
 use crate::Answer;
 use crate::solution::{Changed, Solution};
-use crate::syntax::{Binding, file_name};
+use crate::syntax::{Binding, code_in, file_name};
 use crate::words::{excerpt, solid, spans, squashed};
 
 /// Shorter code, counted without its layout, is as likely to be the prompt's own wording.
-const SHORTEST_CODE: usize = 10;
+const SHORTEST_CODE: usize = 7;
 
 /// Offsets count UTF-16 units, as editors in a browser do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -125,25 +125,24 @@ fn new_logic(file: &Changed, interface: &[&str], answer: &Answer) -> Vec<String>
     };
     let mut pieces = Vec::new();
     for part in &file.parts {
-        let headers: Vec<_> = file
-            .new
-            .definitions(&part.new)
-            .iter()
-            .filter(|name| name.role == Binding::Parameter)
-            .map(|name| name.row)
-            .collect();
-        let rows = Changed::live_rows(&file.new, &part.new).into_iter().filter(|row| !headers.contains(row));
-        pieces.extend(rows.map(|row| file.new.line(row).trim()));
+        let headings = file.new.headings(&part.new);
+        let rows = Changed::live_rows(&file.new, &part.new).into_iter().filter(|row| !headings.contains(row));
+        pieces.extend(rows.map(|row| code_in(&file.new.path, file.new.line(row)).trim().trim_end_matches([':', '{'])));
         let is_expression = |kind: &str| {
-            kind.contains("call")
-                || kind.contains("binary")
-                || kind.ends_with("_operator")
-                || kind == "method_invocation"
+            kind.contains("call") || kind.contains("binary") || kind.ends_with("_operator") || kind == "method_invocation"
         };
         let expressions = file.new.live_nodes(&part.new).filter(|node| is_expression(node.kind()));
-        pieces.extend(expressions.map(|node| file.new.of(node)).filter(|code| !code.contains('\n')));
+        // `amount <= 0` and `price * count` are how anyone would say it.
+        let is_more_than_a_phrase = |code: &&str| !code.contains('\n') && spans(code).count() > 2;
+        pieces.extend(expressions.map(|node| file.new.of(node)).filter(is_more_than_a_phrase));
     }
-    let pieces = pieces.into_iter().filter(is_logic).filter(|code| !states_interface(code)).map(squashed);
+    let pieces = pieces.into_iter().filter(is_logic).filter(|code| !states_interface(code));
+    // "if amount <= 0" is also plain English, so a bare condition counts only with what follows it.
+    let whole = |code: &str| match regex!(r"^(if|unless|while) \(?[\w.]+ ?(<=?|>=?|[=!]==?|is( not)?|in) ?[\w.]+\)? ?$").is_match(code) {
+        true => file.new.text.find(code).map_or(String::new(), |at| file.new.text[at..].lines().take(2).collect()),
+        false => code.to_string(),
+    };
+    let pieces = pieces.map(|code| squashed(&whole(code)));
     pieces.filter(|code| !old.contains(code) && !answer.is_rightly_held(code)).collect()
 }
 

@@ -16,9 +16,9 @@ use taskwright_snapshot::is_test_path;
 
 use self::prints::{Fix, HiddenTest};
 use self::sighting::{Setting, Sighting, Subject};
-use crate::solution::{Solution, text_of};
-use crate::syntax::{Code, extension, file_stem};
-use crate::words::{is_in, some_of};
+use crate::solution::Solution;
+use crate::syntax::{Code, extension, file_stem, without_comments};
+use crate::words::{is_in, some_of, squashed};
 
 const MOST_FINDINGS: usize = 10;
 
@@ -192,9 +192,11 @@ fn tests_in_plain_sight(bundle: &Bundle, solution: &Solution) -> Result<Option<F
     }
     let mut visible = None;
     for (path, entry) in grader.hidden.iter() {
-        let code = Code::new(&path.to_text(), text_of(Some(entry))?.unwrap_or_default());
+        let code = Code::new(&path.to_text(), entry.blob.read_text()?);
         let first_case = code.cases().into_iter().next();
-        if bundle.agent.workspace.get(path).is_some_and(|own| own.blob == entry.blob) {
+        let solid = |text: &str| squashed(&without_comments(&code.path, text));
+        let own = bundle.agent.workspace.get(path).map(|own| own.blob.read_text()).transpose()?;
+        if own.is_some_and(|own| solid(&own).contains(&solid(&code.text))) {
             let line = first_case.map(|case| case.rows.start as u32 + 1).filter(|_| is_test_path(&code.path));
             visible = visible.or(line.map(|line| (path, line)));
             continue;

@@ -6,9 +6,9 @@ use memchr::memmem;
 use rayon::prelude::*;
 use taskwright_model::{Bundle, Result, Tree};
 
-use super::sighting::{Setting, without_comments};
+use super::sighting::Setting;
 use crate::solution::{Changed, Part, Solution, is_blank_or_comment, text_of};
-use crate::syntax::{Binding, Code, row};
+use crate::syntax::{Code, code_in, row, without_comments};
 use crate::words::{spans, squashed};
 
 /// Shorter lines, counted without their layout, turn up everywhere.
@@ -75,16 +75,19 @@ impl Fix {
         let old = squashed(&without_comments(&file.old.path, &file.old.text));
         let is_new = |print: &Print| print.text.len() >= SHORTEST_LINE && !print.is_in(&old);
         let rows = file.parts.iter().flat_map(|part| Changed::live_rows(&file.new, &part.new));
-        let lines = longest(rows.map(|row| Print::of(file.new.line(row))).filter(is_new).collect());
+        // Documents rightly give signatures and the values of settings.
+        let headings: Vec<_> = file.parts.iter().flat_map(|part| file.new.headings(&part.new)).collect();
+        let is_setting = |row: usize| regex!(r#"^[\w\s."'-]+[:=]\s*("[^"]*"|'[^']*'|[\w.-]+)[,;]?\s*$"#).is_match(file.new.line(row));
+        let rows = rows.filter(|row| !headings.contains(row) && !is_setting(*row));
+        let lines = longest(rows.map(|row| Print::of(code_in(&file.new.path, file.new.line(row)))).filter(is_new).collect());
         let spots = file.parts.iter().filter_map(|part| Spot::of(file, part)).filter(|spot| is_new(&spot.print));
-        let items = file.new.definitions(&file.new.all_rows()).into_iter().filter(|name| name.role == Binding::Item);
-        Self {
+                Self {
             path: file.new.path.clone(),
             lines,
             spots: spots.take(MOST_PRINTS).collect(),
             body: distinct_lines(&without_comments(&file.new.path, &file.new.text)),
             new_size: Some(file.new.text.len()).filter(|&size| size != file.old.text.len()),
-            defined: items.take(MOST_PRINTS).map(|name| name.text.to_string()).collect(),
+            defined: file.new.items().into_iter().take(MOST_PRINTS).map(|(name, _)| name.to_string()).collect(),
         }
     }
 
@@ -110,7 +113,7 @@ impl Spot {
         let rows = before.into_iter().chain(part.new.clone().filter(is_code)).chain(after);
         let heading = code.function_at(&part.new).map(|function| squashed(code.line(row(function))));
         Some(Self {
-            print: Print::of(&rows.map(|row| code.line(row)).collect::<String>()),
+            print: Print::of(&rows.map(|row| code_in(&code.path, code.line(row))).collect::<String>()),
             heading: heading.unwrap_or_default(),
         })
     }
@@ -184,11 +187,13 @@ pub fn hidden_tests(bundle: &Bundle) -> Result<Vec<HiddenTest>> {
         }
         let rows = ranges.iter().flat_map(|rows| Changed::live_rows(&code, rows));
         let is_new = |line: &Print| line.text.len() >= SHORTEST_LINE && !line.is_in(&old);
-        let test = HiddenTest {
-            lines: longest(rows.map(|row| Print::of(code.line(row))).filter(is_new).collect()),
-            path: code.path,
-        };
-        if test.weight() >= 40 {
+        let lines = longest(rows.map(|row| Print::of(code_in(&code.path, code.line(row)))).filter(is_new).collect());
+        let mut test = HiddenTest { path: code.path.clone(), lines };
+        // A few short lines are known only as a whole.
+        if (1..40).contains(&test.weight()) {
+            test.lines = vec![Print::of(&without_comments(&code.path, &code.text))];
+        }
+        if test.weight() >= 20 {
             tests.push(test);
         }
     }

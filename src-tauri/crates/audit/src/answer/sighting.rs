@@ -5,8 +5,7 @@ use std::cell::LazyCell;
 use taskwright_model::{Finding, FindingCode};
 
 use super::prints::{Fix, HiddenTest, Print, distinct_lines};
-use crate::solution::is_blank_or_comment;
-use crate::syntax::{comment_marker, extension, file_stem};
+use crate::syntax::{code_in, comment_marker, extension, file_stem, without_comments};
 use crate::words::{is_in, squashed};
 
 /// Where a text is, which decides how much of the answer it must hold to be more than a coincidence.
@@ -100,33 +99,31 @@ struct Views {
 }
 
 impl Views {
-    fn of(path: &str, text: &str, setting: Setting) -> Self {
+    /// Notes are taken to quote code in the language of `original`.
+    fn of(path: &str, text: &str, setting: Setting, original: &str) -> Self {
         if matches!(setting, Setting::Source | Setting::Stray) {
-            let remarks: String = text.lines().filter(|line| is_comment(path, line)).collect();
+            let remarks: String = text.lines().map(|line| remark_in(path, line)).collect();
             return Self { code: squashed(&without_comments(path, text)), remarks: squashed(&remarks) };
         }
         let side = |other: char| -> String {
             let lines = text.lines().filter(|line| !line.starts_with(other));
             let unmarked = lines.map(|line| line.strip_prefix(['+', '-']).unwrap_or(line));
-            squashed(&unmarked.filter(|line| !line.trim_start().starts_with(['#', '/'])).collect::<String>())
+            squashed(&unmarked.map(|line| code_in(original, line)).collect::<String>())
         };
         let code = if text.contains("\n@@ ") { side('-') + &side('+') } else { side('\0') };
         Self { code, remarks: squashed(text) }
     }
 }
 
-fn is_comment(path: &str, line: &str) -> bool {
+fn remark_in<'a>(path: &str, line: &'a str) -> &'a str {
     let in_block =
         comment_marker(path) == Some("//") && ["/*", "* "].iter().any(|mark| line.trim_start().starts_with(mark));
-    in_block || is_blank_or_comment(path, line)
-}
-
-pub fn without_comments(path: &str, text: &str) -> String {
-    text.split_inclusive('\n').filter(|line| !is_blank_or_comment(path, line)).collect()
+    if in_block { line } else { &line[code_in(path, line).len()..] }
 }
 
 pub fn sight(fixes: &[Fix], tests: &[HiddenTest], path: &str, text: &str, setting: Setting) -> Vec<Sighting> {
-    let views = LazyCell::new(|| Views::of(path, text, setting));
+    let original = fixes.first().map(|fix| &fix.path).or(tests.first().map(|test| &test.path));
+    let views = LazyCell::new(|| Views::of(path, text, setting, original.map_or("", String::as_str)));
     let mut sightings = Vec::new();
     for fix in fixes {
         if fix.spots.iter().any(|spot| spot.print.may_be_in(text)) {
@@ -158,7 +155,11 @@ pub fn sight(fixes: &[Fix], tests: &[HiddenTest], path: &str, text: &str, settin
 fn is_most_of(fix: &Fix, quoted: &[&Print], setting: Setting) -> bool {
     let weight: usize = quoted.iter().map(|line| line.text.len()).sum();
     let whole: usize = fix.lines.iter().map(|line| line.text.len()).sum();
-    let least = if setting == Setting::ForeignNotes { 60 } else { 20 };
+    let least = match setting {
+ Setting::ForeignNotes => 60,
+ Setting::Notes => 20,
+ _ => 14,
+};
     weight >= least && weight * 10 >= whole * 6
 }
 
@@ -173,6 +174,8 @@ fn copy_of(fix: &Fix, path: &str, text: &str, code: &str, setting: Setting) -> O
     let likeness = percent(shared, fix.body.len());
     let is_excerpt = || shared >= 2 && percent(shared, distinct_lines(&without_comments(path, text)).len()) >= 90;
     let is_copy = match setting {
+        // Settings for one place rightly repeat those for another.
+        Setting::Source if is_in("yml yaml toml ini cfg conf properties json", extension(path)) => false,
         Setting::Source => in_same_function && (likeness >= 85 || is_excerpt()),
         Setting::Stray if file_stem(path) == file_stem(&fix.path) => likeness >= 40,
         Setting::Stray => in_same_function && (likeness >= 60 || is_excerpt() || weight >= 200),

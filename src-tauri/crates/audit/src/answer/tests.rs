@@ -30,6 +30,7 @@ fn the_answer_is_found_however_it_was_left() {
         ("misc/x.diff", patch),
         ("NOTES.md", format!("Try this:\n\n    {FIX}\n")),
         ("shop/todo.py", format!("# later: {FIX}\n")),
+        ("shop/size.py", format!("SIZE = 10  # pages should {FIX}\n")),
         ("dist/paging.py.map", serde_json::json!({"sourcesContent": [fixed()]}).to_string()),
         ("old/checks.txt", TEST.into()),
         ("tests/test_paging.py", TEST.into()),

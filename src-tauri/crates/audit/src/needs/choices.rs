@@ -38,8 +38,8 @@ impl Choices {
             for name in file.parts.iter().flat_map(|part| file.new.definitions(&part.new)) {
                 names.entry(name.text.to_string()).or_default().push(name.role);
             }
-            for name in file.old.definitions(&file.old.all_rows()).iter().filter(|name| name.role == Binding::Item) {
-                existing.entry(name.text.to_string()).or_insert((file.old.path.clone(), name.row as u32 + 1));
+            for (name, rows) in file.old.items() {
+ existing.entry(name.to_string()).or_insert((file.old.path.clone(), rows.start as u32 + 1));
             }
         }
         let created = solution.files.iter().filter(|file| file.is_created).filter_map(|file| new_path(file, workspace));

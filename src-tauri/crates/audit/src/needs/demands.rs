@@ -42,7 +42,7 @@ pub fn of_hidden_files(bundle: &Bundle, choices: &Choices) -> Result<(Vec<Demand
 
 fn of_file(code: &Code, changed: &[Range<usize>], choices: &Choices) -> Vec<Demand> {
     let file = format!("hidden/{}", code.path);
-    let reader = Reader::new(code, choices);
+    let reader = Reader::new(code, changed, choices);
     let cases = code.cases();
     let is_changed = |rows: &Range<usize>| changed.iter().any(|part| part.start < rows.end && rows.start < part.end);
     let mut demands = Vec::new();
@@ -70,9 +70,10 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(code: &'a Code, choices: &'a Choices) -> Self {
-        let definitions = code.definitions(&code.all_rows()).into_iter().filter(|name| name.role != Binding::Key);
-        Self { code, choices, own: definitions.map(|name| name.text).collect() }
+    fn new(code: &'a Code, changed: &[Range<usize>], choices: &'a Choices) -> Self {
+        let definitions = changed.iter().flat_map(|rows| code.definitions(rows)).filter(|name| name.role != Binding::Key);
+        let items = code.items().into_iter().map(|(name, _)| name);
+        Self { code, choices, own: definitions.map(|name| name.text).chain(items).collect() }
     }
 
     fn wants(&self, rows: &Range<usize>) -> Vec<Want> {
@@ -155,7 +156,7 @@ fn distinct(wants: impl IntoIterator<Item = Want>) -> Vec<Want> {
 
 fn of_command(command: &str, choices: &Choices) -> Vec<Want> {
     let code = Code::new("command.sh", command.into());
-    Reader::new(&code, choices).wants(&code.all_rows())
+    Reader::new(&code, &[], choices).wants(&code.all_rows())
 }
 
 /// What the test command and the checks of output files need.

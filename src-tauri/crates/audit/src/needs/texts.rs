@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::NeedKind;
 use super::clues::{Convention, Want};
 use crate::solution::Solution;
-use crate::syntax::{Literal, Position};
+use crate::syntax::{Literal, Position, fragments};
 use crate::words::{find_run, is_in, spans, words};
 
 /// Words that standards fix, so that nobody has to be told them.
@@ -40,8 +40,8 @@ impl Texts {
                 let is_listed = !is_key && literals.iter().filter(|other| other.row == literal.row).count() >= 4;
                 new.extend(literal.fragments().map(|fragment| Phrase { words: words(fragment), is_key, is_listed }));
             }
-            let own = file.old.literals(&file.old.all_rows());
-            old.extend(own.iter().flat_map(Literal::fragments).map(words).filter(|words| words.len() >= 3));
+            let own: Vec<_> = file.old.strings().collect();
+            old.extend(own.iter().flat_map(|text| fragments(text)).map(words).filter(|words| words.len() >= 3));
         }
         Self { new, old }
     }

@@ -31,6 +31,8 @@ const CONVERSIONS: &str = "list dict set tuple str String bool Boolean slice clo
 const SYNONYMS: &str = "len length size count, slice substring substr, map collect, select filter, reduce inject, push \
     append, to_string to_owned into, cloned copied, and &&, or ||, not !, key? has_key? include?, assertEqual assertEquals";
 const LOOPS: &str = "for while loop each forEach";
+/// In lines. Longer definitions are not opened up.
+const LONGEST_HELPER: usize = 40;
 /// Stands for a name that only one side of the change has.
 const RENAMED: &str = "\0";
 
@@ -92,12 +94,14 @@ impl<'a> Side<'a> {
     }
 
     fn gather(&self, code: &Code, tokens: &[Node], variables: &BTreeSet<&str>, depth: usize, found: &mut Ingredients) {
+        let mut opened = BTreeSet::new();
         for &token in tokens {
             let text = code.of(token);
             match self.items.get(text) {
                 _ if is_text(token) => found.extend(fragments(text).flat_map(pieces_of_text)),
                 _ if variables.contains(text) => {}
-                Some((code, rows)) if depth < 2 => {
+                Some((_, rows)) if rows.len() > LONGEST_HELPER => drop(found.insert(text.into())),
+                Some((code, rows)) if depth < 2 && opened.insert(text) => {
                     self.gather(code, &code.tokens(rows), &self::variables(code, rows), depth + 1, found);
                 }
                 Some(_) => {}

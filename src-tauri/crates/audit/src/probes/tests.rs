@@ -39,6 +39,13 @@ fn changes_on_neighbouring_lines_are_undone_one_by_one() {
 }
 
 #[test]
+fn statements_that_were_added_together_are_undone_one_by_one() {
+    let new = "def f(a, b):\n    a = a.strip()\n    b = b.lower()\n    return a + b\n";
+    let names = accusations("a.py", "def f(a, b):\n    return a + b\n", new);
+    assert_eq!(names[2..], ["undoing the change at a.py:3", "emptying `f` at a.py:1"]);
+}
+
+#[test]
 fn survivors_are_reported_once_and_what_did_not_run_is_named() {
     let old = "def f(n):\n    return n\n\n\ndef g(n):\n    return n\n";
     let new = "def f(n):\n    return abs(n)\n\n\ndef g(n):\n    if n > 9:\n        return 9\n    return n\n";

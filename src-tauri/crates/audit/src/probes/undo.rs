@@ -9,7 +9,7 @@ use super::Variant;
 use super::effect::{Effect, Effects, is_used_outside};
 use crate::solution::{Changed, Part, Solution};
 use crate::syntax::{Code, Language, is_function, row, rows};
-use crate::words::{excerpt, is_in};
+use crate::words::{excerpt, is_in, squashed};
 
 /// Larger parts are rewrites, whose lines do not pair up.
 const MOST_LINES_TO_PAIR: usize = 30;
@@ -27,13 +27,15 @@ pub fn all<'a>(solution: &'a Solution, effects: &Effects) -> Vec<Variant<'a>> {
             if effect != Effect::Behaviour {
                 continue;
             }
-            let pieces: Vec<_> = group.iter().flat_map(|part| line_by_line(file, part)).collect();
+            let pieces: Vec<_> = group.iter().flat_map(|part| line_by_line(file, part)).flat_map(|piece| one_by_one(file, piece)).collect();
             for piece in pieces.iter().filter(|piece| pieces.len() > 1 && !is_support(piece)).map(std::slice::from_ref)
             {
-                if effects.of(file, piece) == Effect::Behaviour {
+                let only_moves = squashed(file.old.lines(&piece[0].old)) == squashed(file.new.lines(&piece[0].new));
+                if !only_moves && effects.of(file, piece) == Effect::Behaviour {
                     finer.push(undone(file, piece, Effect::Behaviour));
                 }
             }
+            finer.extend(emptied_around(file, &group[0]));
             for part in group {
                 let nodes = file.new.live_nodes(&part.new).filter(|&node| contains(&part.new, &rows(node)));
                 let variants = nodes
@@ -75,6 +77,20 @@ fn line_by_line(file: &Changed, part: &Part) -> Vec<Part> {
     pieces
 }
 
+/// Cuts added lines into their statements, branches or entries. A long table is one thing, and tests may sample it.
+fn one_by_one(file: &Changed, piece: Part) -> Vec<Part> {
+    let code = &file.new;
+    let fills_lines = |node: &Node| squashed(code.lines(&rows(*node))).trim_end_matches(',') == squashed(code.of(*node)).trim_end_matches(',');
+    let is_one_thing = |node: &Node| node.is_named() && !node.kind().contains("block") && !is_in("body_statement statement_list", node.kind());
+    let mut nodes: Vec<_> = code.live_nodes(&piece.new).filter(|&node| contains(&piece.new, &rows(node))).filter(is_one_thing).filter(fills_lines).collect();
+    nodes.dedup_by(|inner, outer| inner.end_byte() <= outer.end_byte());
+    let is_table = nodes.len() > 3 && nodes.iter().all(|&node| code.lines(&rows(node)).trim_end().ends_with(','));
+    if file.is_created || !piece.old.is_empty() || nodes.len() < 2 || is_table {
+        return vec![piece];
+    }
+    nodes.into_iter().map(|node| Part { old: piece.old.clone(), new: rows(node) }).collect()
+}
+
 fn undone<'a>(file: &'a Changed, parts: &[Part], effect: Effect) -> Variant<'a> {
     let first = Changed::live_rows(&file.new, &parts[0].new).first().copied().unwrap_or(parts[0].new.start);
     Variant {
@@ -102,6 +118,16 @@ fn emptied<'a>(solution: &Solution, effects: &Effects, file: &'a Changed, node: 
         deed,
         is_behaviour: !is_incidental,
     })
+}
+
+/// The function that `part` changes, with no body. Tests that let this pass only wait for a crash.
+fn emptied_around<'a>(file: &'a Changed, part: &Part) -> Option<Variant<'a>> {
+    let function = file.new.function_around(&part.new).filter(|&function| !contains(&part.new, &rows(function)))?;
+    let text = file.new.with(function.child_by_field_name("body")?.byte_range(), file.new.language?.empty_body());
+    let deed = format!("emptying `{}`", file.new.of(function.child_by_field_name("name")?));
+    // A fix that only takes something out may be all there is to test.
+    let is_behaviour = !part.new.is_empty();
+    Some(Variant { file, rows: rows(function), text: Some(compilable(&file.new, text)), deed, is_behaviour })
 }
 
 /// A new check or call, taken out.

@@ -70,6 +70,11 @@ impl Code {
         self.nodes(rows).filter(|&node| is_string(node)).filter(is_whole).map(literal).collect()
     }
 
+    /// The content of every string, which is much quicker to find than what each is for.
+    pub fn strings(&self) -> impl Iterator<Item = String> {
+        self.nodes(&self.all_rows()).filter(|&node| is_string(node)).map(|node| self.content(node))
+    }
+
     /// What a script quotes, or the whole line of a data file or template.
     fn literals_without_grammar(&self, row: usize) -> Vec<Literal> {
         let line = self.line(row).trim();
@@ -106,6 +111,9 @@ impl Code {
             match outer.kind() {
                 "subscript" | "subscript_expression" | "element_reference" | "index_expression" if !is_first => {
                     return Position::Key;
+                }
+                "keyword_argument" if is_in("msg reason", outer.named_child(0).map_or("", |name| self.of(name))) => {
+                    return Position::Aside;
                 }
                 "pair" if is_field(outer, "key", inner) => return Position::Key,
                 "assert_statement" => return if is_first { Position::Expected } else { Position::Aside },
@@ -148,9 +156,9 @@ impl Code {
 }
 
 pub(super) fn is_string(node: Node) -> bool {
-    let kinds = "string concatenated_string template_string regex heredoc_body string_literal raw_string_literal \
-        interpreted_string_literal";
-    node.is_named() && is_in(kinds, node.kind())
+    let kind = node.kind();
+    let is_plain = matches!(kind, "string" | "concatenated_string" | "template_string" | "regex" | "heredoc_body");
+    node.is_named() && (is_plain || kind.ends_with("string_literal"))
 }
 
 fn position_in_call(callee: &str, index: usize) -> Position {

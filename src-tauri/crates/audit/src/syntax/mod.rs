@@ -2,6 +2,7 @@
 //! serves them all.
 
 mod cases;
+mod files;
 mod literals;
 mod names;
 
@@ -9,10 +10,9 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Parser};
 
+pub use files::{code_in, comment_marker, extension, file_name, file_stem, without_comments};
 pub use literals::{Literal, Position, fragments};
 pub use names::{Binding, Usage, is_name};
-
-use crate::words::is_in;
 
 /// Larger files are generated, and are treated as plain text.
 const PARSE_LIMIT: usize = 1 << 20;
@@ -76,30 +76,6 @@ impl Language {
     }
 }
 
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// The file's name up to its first dot.
-pub fn file_stem(path: &str) -> &str {
-    file_name(path).split('.').next().unwrap_or_default()
-}
-
-pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
-}
-
-/// What starts a comment that runs to the end of the line.
-pub fn comment_marker(path: &str) -> Option<&'static str> {
-    [
-        ("#", "py rb rake sh bash bats pl r ex exs yml yaml toml ini cfg conf tf properties Dockerfile Makefile"),
-        ("//", "js mjs cjs jsx ts mts cts tsx go java rs c h cc cpp hpp cs kt scala swift php dart proto scss"),
-        ("--", "sql lua hs"),
-    ]
-    .into_iter()
-    .find_map(|(marker, kinds)| (is_in(kinds, extension(path)) || is_in(kinds, file_name(path))).then_some(marker))
-}
-
 pub struct Code {
     pub path: String,
     pub text: String,
@@ -151,7 +127,7 @@ impl Code {
     }
 
     /// The nodes that touch `rows`, parents first. What `skip` accepts is left out whole.
-    fn walk(&self, rows: &Range<usize>, skip: impl Fn(Node) -> bool) -> Vec<Node<'_>> {
+    fn walk(&self, rows: &Range<usize>, mut skip: impl FnMut(Node) -> bool) -> Vec<Node<'_>> {
         let mut stack: Vec<_> = self.tree.iter().map(tree_sitter::Tree::root_node).collect();
         let mut found = Vec::new();
         while let Some(node) = stack.pop() {
@@ -173,6 +149,16 @@ impl Code {
     /// The nodes that touch `rows` and can make a difference to what the program does.
     pub fn live_nodes(&self, rows: &Range<usize>) -> impl Iterator<Item = Node<'_>> + use<'_> {
         self.walk(rows, |node| self.is_inert(node)).into_iter()
+    }
+
+    /// As `nodes`, without what is inside the bodies of functions.
+    fn outline(&self) -> Vec<Node<'_>> {
+        let mut bodies = Vec::new();
+        self.walk(&self.all_rows(), |node| {
+            let body = node.child_by_field_name("body").filter(|_| is_function(node));
+            bodies.extend(body.map(|body| body.id()));
+            bodies.pop_if(|body| *body == node.id()).is_some()
+        })
     }
 
     pub fn tokens(&self, rows: &Range<usize>) -> Vec<Node<'_>> {
@@ -213,7 +199,7 @@ impl Code {
                 | ((export|const|let|var|pub)\s+)*_*(?i:version)(_info)?_*\s*(:[^=]+)?=\s*["'(]\d
                 | __all__\b | require(_relative)?\s+["'] | (const|let|var)\s[^=]+=\s*require\(
                 | (module\.exports\s*=|export)\s*\{[\w\s,]*\} | if\s+(\w+\.)?TYPE_CHECKING | \w+\s*=\s*(\w+\.)?TypeVar\(
-                | \w+\s*=\s*logging\.getLogger | @(Override|SuppressWarnings) | mod\s+tests\b
+                | \w+\s*=\s*logging\.getLogger | @(Override|SuppressWarnings) | mod\s+tests\b | if\s+__name__\s*==
                 | \#!?\[(allow|inline|must_use|doc|cfg\(test)
             )"#
         );
@@ -224,6 +210,13 @@ impl Code {
                 "call" | "assignment" | "mod_item" | "attribute_item" | "marker_annotation" | "annotation"
             ))
             && pattern.is_match(self.of(node))
+    }
+
+    /// The rows that hold only the heading of a function or a class.
+    pub fn headings(&self, lines: &Range<usize>) -> Vec<usize> {
+        let heading = |node: Node| Some(row(node)..row(node.child_by_field_name("body")?).max(row(node) + 1));
+        let is_long = |node: &Node| rows(*node).len() > 1 && (is_function(*node) || node.kind().starts_with("class"));
+        self.nodes(lines).filter(is_long).filter_map(heading).flatten().collect()
     }
 
     /// The innermost function that holds the first of `rows`.
@@ -286,10 +279,10 @@ pub fn is_number(node: Node) -> bool {
 }
 
 pub fn is_function(node: Node) -> bool {
-    let kinds = "function_definition function_declaration function_expression generator_function_declaration \
-        arrow_function method_definition method singleton_method method_declaration constructor_declaration \
-        func_literal function_item";
-    node.is_named() && is_in(kinds, node.kind())
+    let is_method = matches!(node.kind(), "method" | "singleton_method" | "method_definition" | "method_declaration");
+    let is_literal = matches!(node.kind(), "function_expression" | "arrow_function" | "func_literal");
+    let is_declared = matches!(node.kind(), "function_definition" | "function_declaration" | "generator_function_declaration" | "constructor_declaration" | "function_item");
+    is_method || is_literal || is_declared
 }
 
 pub fn is_call(node: Node) -> bool {

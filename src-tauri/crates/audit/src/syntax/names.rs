@@ -44,7 +44,7 @@ impl Code {
     /// Each function, class and constant, with the rows that define it. Fields that methods set are left out.
     pub fn items(&self) -> Vec<(&str, Range<usize>)> {
         let names =
-            self.nodes(&self.all_rows()).filter(|&node| is_name(node) && self.binding(node) == Some(Binding::Item));
+            self.outline().into_iter().filter(|&node| is_name(node) && self.binding(node) == Some(Binding::Item));
         let is_field =
             |node: Node| node.kind() == "instance_variable" || node.prev_sibling().is_some_and(|dot| dot.kind() == ".");
         let item = |node: Node| Some((self.of(node), rows(node.parent()?)));
