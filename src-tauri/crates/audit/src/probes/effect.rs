@@ -202,6 +202,11 @@ impl<'a> Effects<'a> {
         if is_moved(&old, &new) || is_moved(&new, &old) || is_dead_code {
             return Effect::None;
         }
+        let lost = old.ingredients(&old.tokens);
+        if new.tokens.is_empty() && !lost.is_empty() && lost.iter().all(|lost| self.new.changed.contains(lost.trim_start_matches('"'))) {
+            // What it did may now be done somewhere else.
+            return Effect::Unclear;
+        }
         of_small_edit(&old, &new).unwrap_or_else(|| of_rewrite(&old, &new))
     }
 
@@ -246,7 +251,7 @@ fn of_plain_text(file: &Changed, parts: &[Part]) -> Effect {
     let text = |code: &Code, rows: &Range<usize>| -> String {
         let lines = Changed::live_rows(code, rows).into_iter().map(|row| code.line(row));
         lines
-            .map(|line| squashed(&regex!(r"\s(#|//|--) .*|/\*.*\*/|<!--.*-->|^\s*/?\*.*").replace_all(line, "")))
+            .map(|line| squashed(&regex!(r"\s(#|//|--) .*|/\*.*\*/|<!--.*-->|^\s*/?\*.*|(?i)^\W*\w*version\W+\d.*").replace_all(line, "")))
             .collect()
     };
     let is_same = |part: &Part| text(&file.old, &part.old) == text(&file.new, &part.new);

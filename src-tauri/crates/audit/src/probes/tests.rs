@@ -46,6 +46,13 @@ fn statements_that_were_added_together_are_undone_one_by_one() {
 }
 
 #[test]
+fn half_of_a_move_is_not_called_untested() {
+    let old = "def f(self, a):\n    setup(self)\n    self.low_bound = a\n    self.high_bound = a\n";
+    let new = "def f(self, a):\n    self['low_bound'] = a\n    self['high_bound'] = a\n    setup(self)\n";
+    assert!(accusations("a.py", old, new).iter().all(|name| !name.contains("a.py:3") && !name.contains("a.py:4")));
+}
+
+#[test]
 fn survivors_are_reported_once_and_what_did_not_run_is_named() {
     let old = "def f(n):\n    return n\n\n\ndef g(n):\n    return n\n";
     let new = "def f(n):\n    return abs(n)\n\n\ndef g(n):\n    if n > 9:\n        return 9\n    return n\n";

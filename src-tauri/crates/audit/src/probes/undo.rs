@@ -14,6 +14,9 @@ use crate::words::{excerpt, is_in, squashed};
 /// Larger parts are rewrites, whose lines do not pair up.
 const MOST_LINES_TO_PAIR: usize = 30;
 
+/// The share of their characters that two forms of one line have in common.
+const ALIKE: f32 = 0.6;
+
 /// Larger parts come first, so that what is inside an untested one need not be reported again.
 pub fn all<'a>(solution: &'a Solution, effects: &Effects) -> Vec<Variant<'a>> {
     let (mut whole, mut finer) = (Vec::new(), Vec::new());
@@ -32,7 +35,8 @@ pub fn all<'a>(solution: &'a Solution, effects: &Effects) -> Vec<Variant<'a>> {
             {
                 let only_moves = squashed(file.old.lines(&piece[0].old)) == squashed(file.new.lines(&piece[0].new));
                 if !only_moves && effects.of(file, piece) == Effect::Behaviour {
-                    finer.push(undone(file, piece, Effect::Behaviour));
+                    let effect = if is_reworked(file, &piece[0], group) { Effect::Unclear } else { Effect::Behaviour };
+ finer.push(undone(file, piece, effect));
                 }
             }
             finer.extend(emptied_around(file, &group[0]));
@@ -58,14 +62,23 @@ fn contains(outer: &Range<usize>, inner: &Range<usize>) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
 
+fn likeness(file: &Changed, old_row: usize, new_row: usize) -> f32 {
+    TextDiff::from_chars(file.old.line(old_row).trim(), file.new.line(new_row).trim()).ratio()
+}
+
+/// Whether `piece` is half of an edit: lines that give way to others in the function, or that take their place.
+fn is_reworked(file: &Changed, piece: &Part, group: &[Part]) -> bool {
+    let removed = group.iter().filter(|part| part.new.is_empty()).flat_map(|part| part.old.clone());
+    let replaces = |row: usize| removed.clone().take(MOST_LINES_TO_PAIR).any(|old| likeness(file, old, row) >= ALIKE);
+    piece.new.is_empty() || (piece.old.is_empty() && piece.new.clone().all(replaces))
+}
+
 /// Two changes on neighbouring lines make one part. This cuts it where an old line has a like new one.
 fn line_by_line(file: &Changed, part: &Part) -> Vec<Part> {
     let mut pieces = Vec::new();
     let (mut old, mut new) = (part.old.start, part.new.start);
     for row in part.old.clone().filter(|_| part.old.len().max(part.new.len()) <= MOST_LINES_TO_PAIR) {
-        let likeness =
-            |other: usize| TextDiff::from_chars(file.old.line(row).trim(), file.new.line(other).trim()).ratio();
-        let twins = (new..part.new.end).map(|other| (other, likeness(other))).filter(|(_, likeness)| *likeness >= 0.6);
+        let twins = (new..part.new.end).map(|other| (other, likeness(file, row, other))).filter(|(_, likeness)| *likeness >= ALIKE);
         if let Some((twin, _)) = twins.min_by(|a, b| b.1.total_cmp(&a.1)) {
             pieces.push(Part { old: old..row, new: new..twin });
             pieces.push(Part { old: row..row + 1, new: twin..twin + 1 });
