@@ -115,11 +115,8 @@ impl Review {
     }
 
     fn index(&self, id: &str) -> Result<usize> {
-        let missing = || {
-            Error::not_found(format!("there is no finding `{id}`"))
-                .hint("`taskwright deid scan` lists each with its id.")
-        };
-        self.by_id.get(id).copied().ok_or_else(missing)
+        
+        self.by_id.get(id).copied().ok_or_else(|| missing(id))
     }
 
     pub fn record(&self, id: &str) -> Result<&Record> {
@@ -128,9 +125,12 @@ impl Review {
 
     /// The finding with this id, or those with this value.
     pub fn named(&self, id_or_value: &str) -> Result<Vec<&Record>> {
+        if let Ok(record) = self.record(id_or_value) {
+            return Ok(vec![record]);
+        }
         let same: Vec<_> =
             self.findings.records.iter().filter(|record| record.value.eq_ignore_ascii_case(id_or_value)).collect();
-        if same.is_empty() { Ok(vec![self.record(id_or_value)?]) } else { Ok(same) }
+        if same.is_empty() { Err(missing(id_or_value)) } else { Ok(same) }
     }
 
     /// Everything but what only the ledger knows.
@@ -291,6 +291,10 @@ impl Review {
         }
         Ok(())
     }
+}
+
+fn missing(id: &str) -> Error {
+    Error::not_found(format!("there is no finding `{id}`")).hint("`taskwright deid scan` lists each with its id.")
 }
 
 impl PrivateFinding {

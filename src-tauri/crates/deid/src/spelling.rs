@@ -126,9 +126,9 @@ pub fn looks_random(text: &str) -> bool {
         changes += usize::from(turns && last.is_ascii_alphanumeric() && byte.is_ascii_alphanumeric());
         last = byte;
     }
-    let in_words: usize =
-        words(text).filter(|word| word.len() > 3 && crate::words::is_ordinary(word)).map(str::len).sum();
-    has(u8::is_ascii_alphabetic) && changes >= 3 && changes * 6 >= count && in_words * 3 < count
+    let shortest = if has(u8::is_ascii_digit) { 4 } else { 3 };
+    let in_words = || words(text).filter(|word| word.len() >= shortest && crate::words::is_ordinary(word)).map(str::len).sum::<usize>();
+    has(u8::is_ascii_alphabetic) && changes >= 3 && changes * 8 >= count && in_words() * 3 < count
 }
 
 /// Whether `range` is inside a hash, a key or some other run that is not made of words.

@@ -101,6 +101,10 @@ fn runs(text: &str) -> Vec<Run<'_>> {
         let end = alphabet_end(bytes, probed);
         start += usize::from(bytes[..start].ends_with(b"\\"));
         at = end;
+        // Encoded text is next to never in lower-case letters alone, and most long words are.
+        if !bytes[start + 1..end].iter().any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()) {
+            continue;
+        }
         if let Some(run) = decode(text, start..end) {
             at = run.range.end;
             runs.push(run);

@@ -15,7 +15,7 @@ use crate::words::{self, hosts, is_among};
 
 /// Local parts that name no one.
 const NOBODY: &str = "user username test tester foo bar email mail me you your name yourname someone somebody example admin \
-    john.doe jane.doe johndoe git noreply no-reply support info security root actions action";
+    john.doe jane.doe johndoe git noreply no-reply support info security root actions action ll";
 
 static HOST_SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     anchors([
@@ -105,6 +105,9 @@ fn around_at_sign(text: &str, at: usize, setting: Setting, found: &mut Vec<Recor
     // A test may build an address from a first name, so there only the domain is replaced.
     let is_built =
         setting.is_test_code() && !hosts::is_public(host) && (local.len() < 3 || words::standing(local).is_some());
+    if is_built && words::is_common(hosts::owner(host)) {
+        return;
+    }
     found.extend((!is_built).then_some(record));
     found.extend(domain(host, "is the domain of an e-mail address"));
     if !setting.is_test_code() {
@@ -130,7 +133,7 @@ pub fn domain(host: &str, why: &str) -> Option<Record> {
     let domain = hosts::registered(host);
     let record = Record::new(PrivateKind::Domain, domain, why);
     // `user.name` and `logger.info` are domains too, so these are replaced only where they must be hosts.
-    if !is_among(hosts::ending(domain), "com org") && words::is_plain(hosts::owner(domain)) {
+    if hosts::is_reserved(domain) || !is_among(hosts::ending(domain), "com org") && words::is_plain(hosts::owner(domain)) {
         let subdomain = &host[..host.len() - domain.len()];
         let contexts = ["@", "//", "www.", subdomain].into_iter().filter(|context| !context.is_empty());
         return Some(record.with(contexts.map(|context| Needle::behind(Rule::Literal, context, domain))));

@@ -108,7 +108,8 @@ fn private_link(detectors: &Detectors, url: &str, host: &str, setting: Setting) 
         .filter(|at| *at >= 2)?;
     let tracker = &url[..url.find(&format!("/{}/", parts[section]))? + 1 + parts[section].len()];
     let is_own = detectors.repositories.iter().any(|own| own.owner.eq_ignore_ascii_case(parts[0]));
-    let is_foreign =
-        !is_own && (!detectors.repositories.is_empty() && hosts::is_public(host) || setting.is_test_code());
+    // Where the source's own repository is not known, any on a forge may be it.
+    let is_public = hosts::is_public(host) && !(is_among(host, FORGES) && detectors.repositories.is_empty());
+    let is_foreign = !is_own && (is_public || setting.is_test_code());
     (!is_foreign).then(|| link(tracker, "is a link to a tracker"))
 }

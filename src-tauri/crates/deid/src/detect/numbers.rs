@@ -25,7 +25,7 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 const WELL_KNOWN_ADDRESSES: &str =
-    "8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 1.2.3.4 4.3.2.1 5.6.7.8 192.168.0.1 192.168.1.1 10.0.0.1 172.17.0.1";
+    "8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 1.2.3.4 4.3.2.1 5.6.7.8 172.17.0.1";
 const TEST_CARDS: &str = "4111111111111111 4242424242424242 4012888888881881 5555555555554444 5105105105105100 378282246310005 \
     371449635398431 6011111111111117 6011000990139424 4000056655665556 5200828282828210 2223003122003222";
 
@@ -156,7 +156,8 @@ fn is_private_address(address: Ipv4Addr) -> bool {
         || address.is_loopback()
         || address.is_link_local();
     let is_range = third == 0 && last == 0 || third == 255 && last == 255;
-    !(is_reserved || is_range || address.is_documentation() || is_among(&address.to_string(), WELL_KNOWN_ADDRESSES))
+    let is_router = matches!(address.octets(), [192, 168, 0 | 1, ..=3] | [10, 0, 0, ..=3]);
+    !(is_reserved || is_range || is_router || address.is_documentation() || is_among(&address.to_string(), WELL_KNOWN_ADDRESSES))
 }
 
 fn ip_v6(text: &str, start: usize, setting: Setting) -> Option<Record> {
@@ -176,12 +177,12 @@ fn commit(detectors: &Detectors, text: &str, range: Range<usize>, setting: Setti
         let is_pin = head.contains(['=', '@']) || setting.name().contains("pre-commit");
         let is_labelled = head.ends_with("/commit/")
             || spelling::words(head).any(|word| is_among(word, "commit upstream revision cherry"));
-        id.len() == 40 && is_labelled && !setting.is_test && (!is_pin || head.to_ascii_lowercase().contains("upstream"))
+        is_labelled && (!is_pin || head.to_ascii_lowercase().contains("upstream"))
     };
     let why = if is_known {
         "is the id of a commit in the history"
     } else {
-        is_named().then_some("is the id of a commit")?
+        (id.len() == 40 && !setting.is_test && is_named()).then_some("is the id of a commit")?
     };
     Some(Record::new(PrivateKind::Commit, id, why).sought(Rule::Exact))
 }

@@ -144,7 +144,8 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn graded(&self, context: usize, range: Range<usize>, slot: Slot, why: impl FnOnce() -> String) -> Option<Secret> {
-        let strength = grade(&self.text[range.clone()], slot, self.setting)?;
+        let value = percent_encoding::percent_decode_str(&self.text[range.clone()]).decode_utf8().unwrap_or(self.text[range.clone()].into());
+        let strength = grade(&value, slot, self.setting)?;
         Some(Secret { context, ..Secret::new(range, strength, why()) })
     }
 
@@ -177,9 +178,13 @@ impl Reader<'_> {
                 && self.setting.zone(text, name.start) == Zone::Data
                 && self.setting.base == Zone::Code
                 && !key.contains(char::is_uppercase);
-            return self
-                .graded(name.start, value, slot, why)
-                .filter(|secret| !(is_list || is_reopened) || secret.strength == Strength::Certain);
+            let is_remark = self.setting.zone(text, name.start) == Zone::Prose && !joint.contains('=');
+            let least = match is_list || is_reopened {
+                true => Strength::Certain,
+                false if is_remark => Strength::Likely,
+                false => Strength::Placeholder,
+            };
+            return self.graded(name.start, value, slot, why).filter(|secret| secret.strength >= least);
         }
         let is_directive = key.starts_with("--")
             || head.trim() == "ENV"

@@ -7,10 +7,11 @@ use regex::Regex;
 
 use super::people::{self, Circle, credited, handle};
 use crate::detect::{anchors, pattern};
-use crate::finding::Record;
+use crate::finding::{PrivateKind, Record};
+use crate::search::Rule;
 use crate::setting::{Setting, Zone};
 use crate::spelling::{self, line_after, line_around, line_before};
-use crate::words::{self, is_among};
+use crate::words::{self, Standing, is_among};
 
 /// More people than this in one list are a crowd.
 pub const TEAM_SIZE: usize = 50;
@@ -22,9 +23,10 @@ enum Sign {
     Thanks,
     Home,
     Todo,
+    ChineseCompany,
 }
 
-const SIGNS: [(Sign, &[&str]); 5] = [
+const SIGNS: [(Sign, &[&str]); 6] = [
     (Sign::Copyright, &["copyright", "©", "版权所有"]),
     (
         Sign::Author,
@@ -43,6 +45,7 @@ const SIGNS: [(Sign, &[&str]); 5] = [
         ],
     ),
     (Sign::Thanks, &["thanks "]),
+    (Sign::ChineseCompany, &["股份有限公司", "有限责任公司", "有限公司"]),
     (Sign::Home, &["/home/", "/users/", "\\users\\", "pytest-of-"]),
     (Sign::Todo, &["todo(", "fixme("]),
 ];
@@ -93,6 +96,7 @@ impl Credits {
                     });
                     self.records.extend(name.and_then(|name| handle(name, "is named in a TODO", Circle::Team)));
                 }
+                Sign::ChineseCompany => self.records.extend(chinese_company(line_before(text, at))),
                 Sign::Thanks => {}
             }
         }
@@ -114,9 +118,10 @@ impl Credits {
             pattern(r#"^((?:[ :=,"'–-]|\([cC]\)|©|&copy;|[0-9]{2,4}|present|by )+)([^<(\["`*;|\\{%]+)"#)
         });
         let Some(groups) = HOLDERS.captures(line_after(text, end)) else { return };
-        if !groups[1].contains(|mark: char| mark.is_ascii_digit() || "(©=".contains(mark)) && !is_licence(setting.path)
-            || setting.is_test_code() && at > 1000
-        {
+        let is_dated = groups[1].contains(|mark: char| mark.is_ascii_digit() || "(©".contains(mark));
+        let opens_line = !line_before(text, at).contains(char::is_alphabetic) && text[at..].starts_with("Cop");
+        let is_claim = is_dated || groups[2].starts_with(char::is_uppercase) && (opens_line && groups[1].trim().is_empty() || groups[1].ends_with(['"', '\'']));
+        if !is_claim || setting.is_test_code() && at > 1000 {
             return;
         }
         let holders = holders(&groups[2]);
@@ -128,8 +133,8 @@ impl Credits {
             || is_open && !is_own_licence
             || holders.iter().any(|holder| people::is_well_known(holder))
         {
-            let line = line_around(text, at)
-                .trim_matches(|mark: char| mark.is_whitespace() || "#/*!".contains(mark))
+            let line = Some(line_around(text, at)).filter(|line| line.len() < 200).unwrap_or(&text[at..end + groups[0].len()]);
+            let line = line.trim_matches(|mark: char| mark.is_whitespace() || "#/*!".contains(mark))
                 .to_owned();
             return self.notices.extend((!holders.is_empty()).then_some(Notice {
                 line,
@@ -139,7 +144,8 @@ impl Credits {
         }
         self.is_open_licence |= is_open && !holders.is_empty();
         let circle = if is_own_licence || !setting.is_translation() { Circle::Team } else { Circle::Crowd };
-        self.records.extend(holders.iter().flat_map(|holder| owner(holder, "holds the copyright", circle)));
+        let is_name = |holder: &&String| is_own_licence || !words::is_ordinary(holder);
+        self.records.extend(holders.iter().filter(is_name).flat_map(|holder| owner(holder, "holds the copyright", circle)));
     }
 
     fn author_tag(&mut self, text: &str, at: usize, end: usize, setting: Setting) {
@@ -159,9 +165,9 @@ impl Credits {
             "created by" | "written by" | "maintained by" => setting.zone(text, at) == Zone::Prose,
             _ => true,
         };
-        let Some(groups) = is_tag.then(|| VALUE.captures(line_after(text, end))).flatten() else { return };
-        let is_marked =
-            groups.get(1).is_some() || head.ends_with('@') || tag.ends_with('>') || text[at..end] == *"MAINTAINER";
+        let is_whole = spelling::is_word_edge(text, end + usize::from(text[end..].starts_with("s:") || text[end..].starts_with("s_")));
+        let Some(groups) = (is_tag && is_whole).then(|| VALUE.captures(line_after(text, end))).flatten() else { return };
+        let is_marked = groups.get(1).is_some() && !tag.ends_with(" by") || head.ends_with('@') || tag.ends_with('>') || text[at..end] == *"MAINTAINER";
         let circle = if setting.is_translation() { Circle::Crowd } else { Circle::Team };
         for name in holders(groups[2].split(" on ").next().unwrap_or_default()) {
             let is_handle = is_marked && !name.contains(' ') && words::standing(&name).is_none() && !name.contains('.');
@@ -243,7 +249,7 @@ pub fn owner(holder: &str, why: &str, circle: Circle) -> Vec<Record> {
     match credited(holder, why, circle) {
         _ if !holder.contains(' ')
             && holder.starts_with(char::is_uppercase)
-            && !is_among(holder, "holder owner notice") =>
+            && !is_among(holder, "holder holders owner notice copyright author authors") =>
         {
             people::company(holder, why)
         }
@@ -284,6 +290,16 @@ fn is_open_licence(text: &str) -> bool {
     OPEN.is_match(text)
 }
 
+/// The name before a company's legal form, back to a word of the sentence, with and without its city.
+fn chinese_company(head: &str) -> Vec<Record> {
+    const GRAMMAR: &str = "由是给为于在与的向从属归请对及了系有该本某个家到把被让即称";
+    const CITIES: [&str; 12] = ["北京", "上海", "深圳", "广州", "杭州", "成都", "南京", "武汉", "苏州", "天津", "重庆", "西安"];
+    let name = &head[head.trim_end_matches(|letter| spelling::is_cjk(letter) && !GRAMMAR.contains(letter)).len()..];
+    let name = CITIES.iter().find_map(|city| name.split_once(city)).map_or(name, |(_, rest)| rest.trim_start_matches('市'));
+    let is_name = (3..=12).contains(&name.chars().count());
+    is_name.then(|| Record::new(PrivateKind::Company, name, "stands before a company's legal form").sought(Rule::Term)).into_iter().collect()
+}
+
 fn home_user(text: &str, at: usize, end: usize, setting: Setting) -> Option<Record> {
     let start = end + usize::from(text[end..].starts_with('\\'));
     let name =
@@ -296,5 +312,8 @@ fn home_user(text: &str, at: usize, end: usize, setting: Setting) -> Option<Reco
         || !text[name.clone()].contains('.') && !words::is_common(&text[name.clone()]);
     let name = text[name].trim_end_matches('.');
     let is_sample = (setting.is_test_code() || setting.base == Zone::Prose) && words::is_plain(name);
-    (!is_route && is_folder && !is_sample).then(|| handle(name, "is the user in a home folder", Circle::Team)).flatten()
+    let is_user = !is_route && is_folder && !is_sample && !words::hosts::is_host(name);
+    let user = is_user.then(|| handle(name, "is the user in a home folder", Circle::Team)).flatten()?;
+    // A user's name turns up in logs and paths of every sort, so even a rare word is sought everywhere.
+    Some(if words::standing(name) == Some(Standing::Rare) { Record { unguarded: false, ..user.sought(Rule::Name) } } else { user })
 }

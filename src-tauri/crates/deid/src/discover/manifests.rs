@@ -149,6 +149,10 @@ impl Manifest<'_> {
                 "author" | "authors" | "maintainers" | "contributors" if !self.is_sample => {
                     self.all.credits.extend(strings(value).map(str::to_owned))
                 }
+                // npm's short form, `owner/name`.
+                "repository" if value.as_str().is_some_and(|short| !short.contains(':')) => {
+                    self.all.urls.extend(strings(value).map(|short| format!("https://github.com/{short}")));
+                }
                 "homepage" | "repository" | "bugs" | "documentation" | "urls" | "funding" if !self.is_sample => {
                     self.all.urls.extend(strings(value).map(str::to_owned))
                 }

@@ -107,11 +107,10 @@ fn address(address: &str, why: &str, circle: Circle) -> Vec<Record> {
 fn site(host: &str, why: &str, circle: Circle) -> Vec<Record> {
     let Some(domain) = detect::domain(host, why) else { return Vec::new() };
     let mut records = if circle == Circle::Team {
-        people::product(hosts::owner(host), &format!("names a domain that {why}"))
+        people::brand(hosts::owner(host), &format!("names a domain that {why}"))
     } else {
         Vec::new()
     };
-    records.retain(|record| record.recommended == Decision::Replace);
     records.push(domain);
     records
 }
@@ -122,12 +121,8 @@ fn home_page(url: &str, why: &str) -> Vec<Record> {
     if let Some(Repository { owner, name, .. }) = Repository::of(url) {
         let over_ssh = Needle::behind(Rule::Literal, &format!("{host}:"), &owner);
         records.extend(people::handle(&owner, why, Circle::Team).map(|handle| handle.with([over_ssh])));
-        records.extend(
-            [owner, name]
-                .iter()
-                .flat_map(|name| people::product(name, why))
-                .filter(|record| record.recommended == Decision::Replace),
-        );
+        records.extend(people::brand(&owner, why));
+        records.extend(people::product(&name, why).into_iter().filter(|record| record.recommended == Decision::Replace));
     } else if let Some(("github.com" | "twitter.com", handle)) =
         url.split_once("://").and_then(|(_, rest)| rest.split_once('/'))
     {

@@ -125,11 +125,11 @@ pub fn handle(handle: &str, why: &str, circle: Circle) -> Option<Record> {
         letters(handle).count() < 3 || spelling::words(handle).all(|word| word.len() < 3 || words::is_plain(word));
     Some(match standing(handle) {
         _ if is_word => record.with(handle_contexts(handle)),
-        Some(Standing::Name) if circle == Circle::Team => Record {
+        Some(_) if circle == Circle::Team => Record {
             unguarded: true,
             ..record.with(handle_contexts(handle)).with([Needle::new(Rule::Name, handle).within(Reach::Prose)])
         },
-        Some(_) if circle == Circle::Crowd => record.with(handle_contexts(handle)),
+        Some(_) => record.with(handle_contexts(handle)),
         _ if circle == Circle::Crowd && handle.len() < 7 => record.with(handle_contexts(handle)),
         _ => record.sought(Rule::Name),
     })
@@ -177,6 +177,7 @@ pub fn company(full_name: &str, why: &str) -> Vec<Record> {
     match spelling::words(name).next().filter(is_distinctive) {
         Some(_) if count == 1 => vec![alone(name)],
         Some(first) => vec![alone(first), record(name).sought(Rule::Name)],
+        None if letters(name).all(is_cjk) => vec![record(name).sought(Rule::Term)],
         None if count > 1 && name.contains(' ') && name.len() >= 8 && name.contains(char::is_uppercase) => {
             vec![record(name).sought(Rule::Name)]
         }
@@ -191,6 +192,12 @@ pub fn company(full_name: &str, why: &str) -> Vec<Record> {
             formal.into_iter().chain([alone]).collect()
         }
     }
+}
+
+/// The words in a domain or an organisation that could only be its owner's name.
+pub fn brand(name: &str, why: &str) -> Vec<Record> {
+    let is_distinctive = |word: &&str| word.len() >= 4 && standing(word).is_none() && (word.len() >= 8 || !words::is_plain(word));
+    spelling::words(name).filter(is_distinctive).map(|word| Record::new(PrivateKind::Company, word, why).sought(Rule::Term)).collect()
 }
 
 /// The name of the company's own package or repository. One made of plain words is only offered.

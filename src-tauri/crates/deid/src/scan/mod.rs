@@ -171,12 +171,10 @@ impl<'a> Scan<'a> {
             let read = |number: usize, path: &str, bytes: &[u8]| {
                 let digest = self.files[number].1.blob.digest();
                 let mut learner =
-                    Learner { detectors, vocabulary, setting: Setting::of(path), digest, learned: Learned::default() };
+                    Learner { detectors, vocabulary, setting: Setting::of(path), digest, learned: Learned::default(), has_escapes: false };
                 vocabulary.learn(path);
                 detectors.read(path, Setting::FRAGMENT, &mut learner.learned.records);
-                taskwright_decode::open(path, bytes, &mut learner);
-                learner.learned.has_layers |= bytes.contains(&0) || str::from_utf8(bytes).is_err();
-                learner.learned
+                learner.read(bytes)
             };
             for (number, Learned { records, credits, has_layers }) in
                 self.each("Looking for what is private", batch, read)?
@@ -325,7 +323,10 @@ impl<'a> Scan<'a> {
         };
         let is_candidate = |record: &Record| record.kind.is_file() && record.places.iter().all(could_be_sample);
         let candidates: Vec<_> = (0..self.records.len()).filter(|index| is_candidate(&self.records[*index])).collect();
-        let names: Vec<_> = candidates.iter().map(|index| file_name(&self.records[*index].first)).collect();
+        // A test may add the extension itself.
+        let stem = |name: &'_ str| name.rfind('.').filter(|dot| *dot >= 6).unwrap_or(name.len());
+        let names = candidates.iter().map(|index| file_name(&self.records[*index].first));
+        let names: Vec<_> = names.map(|name| &name[..stem(name)]).collect();
         let mut named: HashSet<usize> =
             (0..names.len()).filter(|at| Setting::of(&self.records[candidates[*at]].first).is_test_code()).collect();
         if let Some(search) = AhoCorasick::new(&names).ok().filter(|_| !names.is_empty()) {

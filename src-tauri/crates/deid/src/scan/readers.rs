@@ -1,13 +1,15 @@
 //! The two readings of a file: one learns what is private, and the other counts where it is.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use taskwright_decode::{Edit, Handling, Place, Reader, Role, Unreadable, UnreadableKind};
 use taskwright_model::Digest;
 
 use super::Vocabulary;
 use super::third_parties::{CodeReader, Usages, licence_wording};
-use crate::detect::{Detectors, secrets};
+use crate::detect::{Detectors, pattern, secrets};
 use crate::discover::credits::Credits;
 use crate::finding::{Decision, PrivateKind, Record};
 use crate::search::{FileSearch, Hit, Rule, Spans, is_second_reading, line_of};
@@ -26,6 +28,7 @@ pub struct Learner<'a> {
     pub setting: Setting<'a>,
     pub digest: Digest,
     pub learned: Learned,
+    pub has_escapes: bool,
 }
 
 #[derive(Default)]
@@ -36,16 +39,31 @@ pub struct Learned {
     pub has_layers: bool,
 }
 
+impl Learner<'_> {
+    pub fn read(mut self, bytes: &[u8]) -> Learned {
+        /// Nearly every file has a `\n` in it, and only the other escapes can hide a name.
+        static HIDING: LazyLock<Regex> = LazyLock::new(|| pattern(r"%[0-9A-Fa-f]{2}|\\[uUx0-3]|&[#a-z]+[0-9a-fA-F]*;|=[0-9A-F]{2}"));
+        taskwright_decode::open(self.setting.path, bytes, &mut self);
+        let text = str::from_utf8(bytes).ok().filter(|_| memchr::memchr(0, bytes).is_none());
+        let is_hidden = |text: &str| HIDING.is_match(text) || self.learned.records.iter().rev().take(100).any(|record| !text.contains(&record.value));
+        self.learned.has_layers |= text.is_none_or(|text| self.has_escapes && is_hidden(text));
+        self.learned
+    }
+}
+
 impl Reader for Learner<'_> {
     fn text(&mut self, place: &Place, text: &str) -> Vec<Edit> {
         let (setting, learned) = (self.setting.at(place), &mut self.learned);
-        learned.has_layers |= *place != Place::default();
+        self.has_escapes |= is_second_reading(place);
+        learned.has_layers |= *place != Place::default() && !is_second_reading(place);
         if place.role == Role::Strings && setting.is_test {
             // A sample file in a test is full of its maker's addresses, which are not the company's.
             learned.records.extend(secrets::find(text, setting).into_iter().map(|secret| secret.record(text, setting)));
             return Vec::new();
         }
-        self.vocabulary.learn(text);
+        if !is_second_reading(place) {
+            self.vocabulary.learn(text);
+        }
         self.detectors.read(text, setting, &mut learned.records);
         if !is_second_reading(place) || !text.is_ascii() {
             learned.credits.read(text, setting);

@@ -152,7 +152,8 @@ impl<'a> CodeReader<'a> {
         let range = spelling::grown(self.text, hit.clone(), spelling::is_identifier_byte);
         let (head, name, tail) =
             (line_before(self.text, range.start), &self.text[range.clone()], line_after(self.text, range.end));
-        if head.ends_with(['/', '@', '-']) || self.setting.zone(self.text, hit.start) != Zone::Code {
+        let is_in_address = || head.rsplit(' ').next().is_some_and(|word| word.contains("://") || word.trim_start_matches('@').contains('@'));
+        if head.ends_with(['/', '@', '-']) || is_in_address() || self.setting.zone(self.text, hit.start) != Zone::Code {
             return;
         }
         let is_member = head.ends_with('.') || head.ends_with("::");

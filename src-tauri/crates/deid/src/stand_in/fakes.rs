@@ -25,23 +25,22 @@ pub type Random<'a> = &'a dyn Fn(&str) -> ChaCha8Rng;
 /// Whether this is one of our fakes. It takes no vault to tell.
 pub fn is_fake(secret: &str) -> bool {
     let lower = secret.to_ascii_lowercase();
-    secret.contains(MARK)
-        || lower.contains("twfake")
+    lower.contains("twfake")
         || lower.contains(HEX_MARK)
         || lower.len() < SHORT && lower.starts_with(SHORT_MARK)
 }
 
-pub fn secret(value: &str, random: Random) -> String {
+pub fn secret(value: &str, keeps_prefix: bool, random: Random) -> String {
     let login = STANDARD.decode(value).ok().and_then(|login| String::from_utf8(login).ok());
     if let Some((user, password)) =
         login.as_deref().filter(|login| !login.contains(char::is_control)).and_then(|login| login.split_once(':'))
     {
-        return STANDARD.encode(format!("{user}:{}", secret(password, random)));
+        return STANDARD.encode(format!("{user}:{}", secret(password, keeps_prefix, random)));
     }
     // A web token's header only names its algorithm.
     let is_web_token = value.starts_with("eyJ");
-    let (prefix, rest) =
-        value.split_at(value.find(".eyJ").filter(|_| is_web_token).map_or_else(|| prefix_length(value), |at| at + 4));
+    let length = value.find(".eyJ").filter(|_| is_web_token).map_or_else(|| prefix_length(value), |at| at + 4);
+    let (prefix, rest) = value.split_at(if keeps_prefix { length } else { 0 });
     let mut fake = scrambled(rest, &mut random(value));
     let mark = match rest.len() {
         length if is_hex(rest) && length >= 16 => HEX_MARK.to_owned(),

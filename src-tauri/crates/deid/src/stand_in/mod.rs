@@ -90,7 +90,9 @@ impl Draw<'_> {
         let Record { kind, value, .. } = &records[index];
         let random = |purpose: &str| random(self.seed, purpose, attempt);
         match kind {
-            PrivateKind::Secret | PrivateKind::Placeholder => fakes::secret(value, &random),
+            // Whatever stays of its shape is itself private.
+            _ if attempt > ATTEMPTS * 3 / 4 && *kind != PrivateKind::Secret => fakes::scrambled(value, &mut random(value)),
+            PrivateKind::Secret | PrivateKind::Placeholder => fakes::secret(value, attempt < ATTEMPTS / 2, &random),
             PrivateKind::IpAddress => fakes::ip_address(value, &random),
             PrivateKind::Commit => fakes::commit(value, &random),
             PrivateKind::Card

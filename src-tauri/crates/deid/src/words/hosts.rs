@@ -9,7 +9,8 @@ const GENERIC_ENDINGS: &str = "com org net edu gov mil int info biz name dev app
 const INTERNAL_ENDINGS: &str = "internal corp lan local intranet intra priv";
 /// Two letters that end a file's name more often than a host's.
 const FILE_ENDINGS: &str = "js ts py rb md go gz xz cs mo po so ps mk db el ex hs kt";
-const PLACEHOLDER_ENDINGS: &str = "test example invalid localhost localdomain";
+/// Under these, only a distinctive name can be a company's.
+const RESERVED_ENDINGS: &str = "test example invalid";
 const PLACEHOLDER_LABELS: &str = "example examples test tests testing testserver domain mydomain yourdomain localdomain \
     foo bar baz foobar qux email host hostname localhost server myserver site mysite yoursite website company mycompany \
     yourcompany somewhere nowhere something sample dummy fake invalid abc xyz xxx other another evil attacker myapp myhost";
@@ -41,10 +42,14 @@ pub fn is_host(host: &str) -> bool {
     let last = ending(host);
     let is_country =
         last.len() == 2 && last.bytes().all(|byte| byte.is_ascii_alphabetic()) && !is_among(last, FILE_ENDINGS);
-    let is_label = |label: &str| !label.is_empty() && !label.starts_with('-') && !label.starts_with("xn--");
+    let is_label = |label: &str| !label.is_empty() && !label.starts_with('-') && !label.ends_with('-') && !label.starts_with("xn--");
     host.contains('.')
         && host.split('.').all(is_label)
-        && (is_country || is_among(last, GENERIC_ENDINGS) || is_internal(host))
+        && (is_country || is_among(last, GENERIC_ENDINGS) || is_internal(host) || is_reserved(host))
+}
+
+pub fn is_reserved(host: &str) -> bool {
+    is_among(ending(host), RESERVED_ENDINGS)
 }
 
 pub fn is_internal(host: &str) -> bool {
@@ -61,7 +66,7 @@ pub fn is_public(host: &str) -> bool {
 pub fn is_placeholder(host: &str) -> bool {
     let owner = owner(host);
     owner.len() < 2
-        || is_among(ending(host), PLACEHOLDER_ENDINGS)
+        || is_reserved(host) && (owner.len() < 4 || super::is_common(owner))
         || is_among(
             &owner.trim_end_matches(|letter: char| letter.is_ascii_digit()).replace('-', ""),
             PLACEHOLDER_LABELS,

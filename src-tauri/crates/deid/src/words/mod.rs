@@ -44,16 +44,24 @@ pub fn is_common(word: &str) -> bool {
 /// A common word, or two of them run together, as in `shopcart` and `mylib`.
 pub fn is_plain(word: &str) -> bool {
     let splits = |at| word.split_at_checked(at).is_some_and(|(head, tail)| is_part(head) && is_part(tail));
-    is_common(word) || (2..word.len().saturating_sub(1)).any(splits)
+    match standing(word) {
+        Some(standing) => matches!(standing, Standing::Language | Standing::Common),
+        None => (2..word.len().saturating_sub(1)).any(splits),
+    }
 }
 
 fn is_part(part: &str) -> bool {
     (part.len() > 2 || is_among(part, "my py js go db io ui")) && is_common(part)
 }
 
-/// Whether `word`, in any letter case, is in a list of words with spaces between them.
+/// Whether `word`, in any letter case, is in a list of lower-case words with spaces between them.
 pub fn is_among(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
+    let (word, list) = (word.as_bytes(), list.as_bytes());
+    let is_listed_at = |at: usize| {
+        let is_whole = (at == 0 || list[at - 1] == b' ') && list.get(at + word.len()).is_none_or(|next| *next == b' ');
+        is_whole && list.get(at..at + word.len()).is_some_and(|listed| listed.eq_ignore_ascii_case(word))
+    };
+    !word.contains(&b' ') && word.first().is_some_and(|first| memchr::memchr_iter(first.to_ascii_lowercase(), list).any(is_listed_at))
 }
 
 /// The mark that follows `key` on its line of `list`.
