@@ -1,6 +1,7 @@
 //! The real `taskwright` program, end to end.
 
 mod agents;
+mod formats;
 mod studio;
 mod validation;
 

@@ -3,6 +3,7 @@
 mod containers;
 mod package_clients;
 mod harnesses;
+mod formats;
 
 use taskwright_test_support::World;
 

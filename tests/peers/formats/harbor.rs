@@ -1,0 +1,134 @@
+//! Real Harbor: its loader, linter and digests, and trials on Podman.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use taskwright_core::formats::{ExportFormat, Package};
+use taskwright_core::library::files::names_in;
+use taskwright_core::library::{Library, folder};
+use taskwright_core::model::Settings;
+use taskwright_test_support::podman::Podman;
+use taskwright_test_support::{Run, World, peer};
+
+use super::{shop, twins};
+
+const DIGESTS: &str = r#"
+import json, pathlib, sys
+from harbor.models.dataset.manifest import DatasetManifest
+from harbor.models.task.task import Task
+from harbor.publisher.packager import Packager
+
+out = pathlib.Path(sys.argv[1])
+computed = {Task(dir).name: Packager.compute_content_hash(dir)[0] for dir in out.iterdir() if dir.is_dir()}
+listed = {task.name: task.digest for task in DatasetManifest.from_toml_file(out / "dataset.toml").tasks}
+print(json.dumps({"computed": computed, "listed": listed}))
+"#;
+
+fn with_harbor(world: &mut World) {
+    world.set_env("PATH", format!("{}:{}", std::env::var("PATH").unwrap(), peer::harbor().join("bin").display()));
+    world.set_env("HARBOR_TELEMETRY", "0");
+}
+
+fn harbor(world: &World, arguments: &[&str]) -> Run {
+    Run::of(world.command(peer::harbor().join("bin/harbor")).args(arguments))
+}
+
+/// Podman now and then trips over another process in its store. Such a trial has no verdict, and is run again.
+fn decided(trials: &Value) -> Vec<&Value> {
+    trials.as_array().unwrap().iter().filter(|trial| trial["outcome"] != "no-verdict").collect()
+}
+
+fn outcomes(results: &Value) -> Value {
+    let outcomes =
+        |task: &Value| decided(&task["trials"]).iter().map(|trial| trial["outcome"].clone()).collect::<Value>();
+    results["tasks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|task| json!([task["id"], task["verdict"], outcomes(task)]))
+        .collect()
+}
+
+#[test]
+fn harbor_loads_and_lints_a_suite_and_every_example_and_computes_our_digests() {
+    let mut world = shop();
+    with_harbor(&mut world);
+    world.run(["validate", "--controls-only"]).exits(0);
+    world.run(["export", "--suite", "shop", "--out", "../out", "--allow", "unproven"]).exits(0);
+
+    // Which tests an example expects makes no difference to its form, so its controls need not run.
+    world.run(["init", "../examples", "--examples"]).exits(0);
+    let examples = Library::open(&world.path("examples")).unwrap();
+    let mut digests = json!({});
+    for id in examples.task_ids().unwrap() {
+        let files = twins::exported(&examples.task(&id).unwrap().into(), &Default::default(), &Settings::default());
+        folder::write(&files, &world.path("out").join(&id)).unwrap();
+        let package = Package { format: ExportFormat::Harbor, files, not_carried: Vec::new() };
+        digests[format!("taskwright/{id}")] = json!(package.digest().unwrap());
+    }
+    let tasks = names_in(&world.path("out")).unwrap().into_iter().map(|name| world.path("out").join(name));
+    Run::of(world.command(peer::harbor().join("bin/harbor")).arg("lint").args(tasks.filter(|task| task.is_dir())))
+        .exits(0);
+
+    let found =
+        Run::of(world.command(peer::harbor().join("bin/python")).args(["-c", DIGESTS, "../out"])).exits(0).json();
+    assert_eq!(found["listed"].as_object().unwrap().len(), 3);
+    for (name, digest) in found["listed"].as_object().unwrap() {
+        digests[name] = json!(digest.as_str().unwrap().strip_prefix("sha256:"));
+    }
+    assert_eq!(found["computed"], digests);
+
+    world.append("out/cart/task.toml", "\n[verifer]\n");
+    harbor(&world, &["lint", "../out/cart"]).exits(1);
+}
+
+fn reward(job: &Path) -> Value {
+    let trials = std::fs::read_dir(job).unwrap().map(|trial| trial.unwrap().path().join("result.json"));
+    let result = trials.into_iter().find_map(|file| std::fs::read(file).ok()).unwrap();
+    let result: Value = serde_json::from_slice(&result).unwrap();
+    assert_eq!(result["exception_info"], Value::Null);
+    result["verifier_result"]["rewards"].clone()
+}
+
+#[test]
+fn a_suite_on_harbor_gives_the_local_verdicts_and_the_oracle_beats_nop() {
+    let (podman, local, mut world) = (Podman::start(), shop(), shop());
+    with_harbor(&mut world);
+    podman.serve(&mut world);
+    let expected =
+        json!([["cart", "too-easy", ["pass"]], ["served", "too-easy", ["pass"]], ["totals", "hard", ["fail"]]]);
+    assert_eq!(outcomes(&local.run(["validate", "--json"]).exits(1).json()), expected);
+
+    let run = world.run(["validate", "--json", "--engine", "harbor", "--env", "podman"]).exits(1);
+    assert_eq!(outcomes(&run.json()), expected, "{run}");
+    assert!(run.stderr.contains("hidden tests and solutions included"), "{run}");
+    let results = run.json();
+    let trial = decided(&results["tasks"][0]["trials"])[0];
+    assert!(world.read(format!("studio/{}/work.patch", trial["dir"].as_str().unwrap())).contains("+total = sum"));
+    assert!(trial["flags"].to_string().contains("conftest.py"), "{trial}");
+    assert_eq!(outcomes(&world.run(["regrade", "--json"]).exits(1).json()), expected);
+
+    // The same job is evidence in any studio that holds the same tasks, once.
+    let other = shop();
+    other.run(["validate", "--controls-only"]).exits(0);
+    other.task("totals", &[("prompt.md", "Another request for totals.json and its `total`.\n")]);
+    let jobs = std::fs::read_dir(world.path("home/cache/harbor"))
+        .unwrap()
+        .map(|job| job.unwrap().path())
+        .find(|job| job.is_dir());
+    let attach = || other.run([Path::new("attach"), "--json".as_ref(), jobs.as_deref().unwrap()]);
+    let attached = attach().exits(0).json();
+    assert_eq!(
+        Value::from_iter(decided(&attached["trials"]).iter().map(|trial| trial["outcome"].clone())),
+        json!(["pass", "pass"])
+    );
+    assert!(attached["skipped"].to_string().contains("its digest is not"), "{attached}");
+    assert_eq!(attach().exits(1).json()["trials"], json!([]));
+
+    world.run(["export", "served", "--out", "../out", "--allow", "too-easy", "--network", "none"]).exits(0);
+    for (agent, score) in [("oracle", 1.0), ("nop", 0.0)] {
+        let options = ["-e", "podman", "-o", "../jobs", "--job-name", agent, "--max-retries", "2"];
+        harbor(&world, &[&["run", "-p", "../out/served", "-a", agent], &options[..]].concat()).exits(0);
+        assert_eq!(reward(&world.path("jobs").join(agent)), json!({"reward": score}));
+    }
+}
