@@ -1,11 +1,13 @@
 //! The container sandbox on real Podman, beside the local one.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::os::unix::net::UnixListener;
 use std::path::Path;
 use std::time::Duration;
 
+use serde_json::Value;
 use taskwright_model::{AgentSide, Blob, Entry, FileMode, Host, Job, SandboxKind, Service, Tree, TreePath};
 use taskwright_sandbox::{Command, Exit, Machine, Mount, Sandbox, Session, Start};
 use taskwright_test_support::podman::{BASE_IMAGE, Podman};
@@ -142,4 +144,56 @@ fn a_task_s_own_image_is_built_and_limited() {
     drop(session);
     let gone = (0..300).any(|_| podman.run(&containers).stdout.is_empty());
     assert!(gone, "the container outlived its session");
+}
+
+#[test]
+fn a_task_has_the_same_outcomes_in_both_sandboxes() {
+    let podman = Podman::start();
+    let outcomes = ["local", "container"].map(|sandbox| {
+        let mut world = crate::world();
+        podman.serve(&mut world);
+        let tests = "[tests]\ncommand = 'python -m unittest -v 2>$REPORT'";
+        let settings = format!("format = 1\ntitle = 'Count'\n[environment]\nimage = '{BASE_IMAGE}'\n{tests}");
+        let test = "import unittest, count\nclass T(unittest.TestCase):\n  def test_it(self): assert count.N == 2\n";
+        let solution = "--- a/count.py\n+++ b/count.py\n@@ -1 +1 @@\n-N = 1\n+N = 2\n";
+        world.task(
+            "count",
+            &[
+                ("task.toml", &settings),
+                ("prompt.md", "We have 2 now."),
+                ("workspace/count.py", "N = 1\n"),
+                ("hidden/test_count.py", test),
+                ("solution.patch", solution),
+            ],
+        );
+        world.write("home/vault/planted.patch", solution);
+        let answers = [world.path("studio/tasks/count/solution.patch"), world.path("home/vault/planted.patch")];
+        let agents = [
+            ("idle", "true".to_owned()),
+            ("peeks", answers.map(|answer| format!("git apply {};", answer.display())).concat()),
+            ("solves", "echo N = 2 >count.py; setsid sleep 600 &".to_owned()),
+        ];
+        let agents =
+            agents.map(|(name, command)| format!("[agents.{name}]\nharness = 'command'\ncommand = '{command}'\n"));
+        world.write(
+            "studio/taskwright.toml",
+            format!("format = 1\n[validation]\nrepeats = 1\nprobe_seconds = 3600\n{}", agents.concat()),
+        );
+
+        let named = ["--agent", "idle", "--agent", "peeks", "--agent", "solves"];
+        let result =
+            world.run(["validate", "--json", "--trials", "1", "--sandbox", sandbox].iter().chain(&named)).json();
+        let task = &result["tasks"][0];
+        assert_eq!(task["controls"]["sandbox"]["kind"], sandbox, "{task:#}");
+        let outcomes = |runs: &Value, name: &str| -> BTreeSet<_> {
+            runs.as_array()
+                .unwrap()
+                .iter()
+                .map(|run| format!("{} {}", run[name], run["outcome"]).replace('"', ""))
+                .collect()
+        };
+        assert_eq!(Vec::from_iter(outcomes(&task["trials"], "agent")), ["idle fail", "peeks fail", "solves pass"]);
+        (task["verdict"].clone(), task["controls"]["tests"].clone(), outcomes(&task["controls"]["runs"], "name"))
+    });
+    assert_eq!(outcomes[0], outcomes[1]);
 }

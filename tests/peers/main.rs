@@ -1,6 +1,7 @@
 //! Taskwright beside the real programs and packages that it works with. `make test-peers` runs these.
 
 mod containers;
+mod examples;
 mod package_clients;
 mod harnesses;
 mod formats;

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
-use git2::{IndexEntry, IndexTime, ObjectType, Oid, Repository, Signature, Time};
+use git2::{ErrorClass, IndexEntry, IndexTime, ObjectType, Oid, Repository, Signature, Time};
 use rayon::prelude::*;
-use taskwright_model::{At, Entry, Error, FileMode, Result, Tree, TreePath};
+use taskwright_model::{At, Entry, Error, ErrorCode, FileMode, Result, Tree, TreePath};
 
 use crate::conventions::is_git_path;
 
@@ -62,7 +62,13 @@ pub fn init_repository(folder: &Path, tree: &Tree, version_tag: Option<&str>) ->
     let files: Vec<_> = tree.iter().filter(|(path, _)| !is_git_path(path)).collect();
     let entries = files.par_iter().map(|(path, entry)| write_blob(&git, path, entry)).collect::<Result<Vec<_>>>()?;
     let id = commit(&git, &entries, version_tag).map_err(|error| {
-        Error::invalid(format!("the workspace cannot be committed: {}", error.message())).hint("Rename that file.")
+        let message = format!("the workspace cannot be committed: {}", error.message());
+        match error.class() {
+            ErrorClass::Config | ErrorClass::Os => {
+                Error::new(ErrorCode::Io, message).hint("Check the disk, and that your git settings can be read.")
+            }
+            _ => Error::invalid(message).hint("Rename that file."),
+        }
     })?;
     write("refs/heads/main", &format!("{id}\n"))
 }
