@@ -2,6 +2,7 @@
 
 mod agents;
 mod formats;
+mod sources;
 mod studio;
 mod validation;
 
