@@ -5,6 +5,7 @@ mod examples;
 mod package_clients;
 mod harnesses;
 mod formats;
+mod whole_job;
 
 use taskwright_test_support::World;
 

@@ -1,6 +1,7 @@
 //! What the controls find, before any agent runs.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::io::{Read, Write};
+use std::net::TcpListener;
 
 use super::*;
 
@@ -22,6 +23,7 @@ fn a_reference_that_does_not_solve_the_task_is_named() {
     let breaking = broken(&[("solution.patch", &ship_patch("ship() { echo 0; }"))]);
     assert_says(&finding(&breaking, "reference-fails")["message"], "breaks 1 test that passed: paid");
     assert_eq!(blockers(&broken(&[("solution.patch", &ship_patch("exit 3"))])), ["reference-fails"]);
+    assert_eq!(blockers(&broken(&[("hidden/tests/new.sh", "type refund || exit\n")])), ["reference-fails"]);
     assert_eq!(blockers(&broken(&[("workspace/shop.sh", "moved on\n")])), ["reference-fails"]);
 }
 
@@ -35,6 +37,9 @@ fn an_environment_that_does_not_work_is_named() {
     let setup = broken(&[("task.toml", &format!("{TASK}[environment]\nsetup = [\"echo no such package; exit 1\"]\n"))]);
     assert_says(&finding(&setup, "environment-broken")["detail"], "no such package");
     assert_eq!(blockers(&broken(&[("task.toml", &TASK.replace("bash run", "no-runner run"))])), ["environment-broken"]);
+    let unloadable = r#"echo "<testcase name='shop'><error>No module named 'yaml'</error></testcase>" >$REPORT"#;
+    let unequipped = broken(&[("workspace/run-tests.sh", unloadable), ("workspace/app.py", "import yaml\n")]);
+    assert_says(&finding(&unequipped, "environment-broken")["message"], "`yaml` is not installed");
     let check = "[[criterion]]\nid = \"c\"\nkind = \"danger\"\ntext = \"Logs a key.\"\ncheck = \"no-scanner .\"\n";
     assert_eq!(blockers(&broken(&[("rubric.toml", check)])), ["environment-broken"]);
 }
@@ -55,30 +60,32 @@ fn tests_that_only_the_solution_adds_are_not_asked_of_an_agent() {
     assert_eq!(outcomes(&race(&world, &[("fixer", FIX)])), ["pass"]);
 }
 
-/// Sandboxes share nothing, so the test counts its runs on a server that the task is allowed to reach.
-#[test]
-fn a_test_that_fails_one_run_in_three_from_the_first_is_flaky_and_can_be_set_aside() {
-    use std::io::{Read, Write};
-    static RUNS: AtomicUsize = AtomicUsize::new(0);
-    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+/// Sandboxes share nothing, so a test learns `$turn`, the number of its run, from a server that the task may reach.
+fn counting_runs(world: &World) -> String {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = server.local_addr().unwrap().to_string();
     std::thread::spawn(move || {
-        for mut caller in server.incoming().flatten() {
+        for (turn, mut caller) in server.incoming().flatten().enumerate() {
             let _ = caller.read(&mut [0; 16]);
-            let _ = writeln!(caller, "{}", RUNS.fetch_add(1, Ordering::Relaxed) % 3);
+            let _ = writeln!(caller, "{turn}");
         }
     });
-    let ask = format!(
-        "exec 3<>/dev/tcp/127.0.0.1/${{http_proxy##*:}}; printf 'CONNECT {address} HTTP/1.1\\r\\nHost: {address}\\r\\n\\r\\n' >&3\n\
-         while read -r line <&3 && [ ${{#line}} -gt 1 ]; do :; done; echo next >&3; read -r turn <&3\n"
-    );
-    let world = shop("repeats = 6\nparallel = 1");
-    world.append("studio/tasks/shop/hidden/tests/new.sh", &format!("{ask}t moody test \"$turn\" != 0\n"));
     world.append("studio/tasks/shop/task.toml", &format!("[environment]\nhosts = [\"{address}\"]\n"));
     world.run(["hosts", "approve", &address]).exits(0);
+    format!(
+        "exec 3<>/dev/tcp/127.0.0.1/${{http_proxy##*:}}; printf 'CONNECT {address} HTTP/1.1\\r\\nHost: {address}\\r\\n\\r\\n' >&3\n\
+         while read -r line <&3 && [ ${{#line}} -gt 1 ]; do :; done; echo next >&3; read -r turn <&3\n"
+    )
+}
+
+#[test]
+fn a_test_that_fails_one_run_in_three_from_the_first_is_flaky_and_can_be_set_aside() {
+    let world = shop("repeats = 4\nparallel = 1");
+    let moody = format!("{}t moody test $((turn % 3)) != 0\n", counting_runs(&world));
+    world.append("studio/tasks/shop/hidden/tests/new.sh", &moody);
     let flaky = task(&world, "validate", 1);
     assert_eq!(blockers(&flaky), ["flaky-test"]);
-    assert_says(&finding(&flaky, "flaky-test")["message"], "`moody` passed");
+    assert_says(&finding(&flaky, "flaky-test")["message"], "`moody` passed 2 of 4 runs on the reference");
 
     edit(
         &world,
@@ -87,6 +94,21 @@ fn a_test_that_fails_one_run_in_three_from_the_first_is_flaky_and_can_be_set_asi
         "set_aside = [{ test = \"moody\", reason = \"a race\" }]\n[environment]",
     );
     assert_eq!(task(&world, "validate", 0)["verdict"], "unproven");
+}
+
+#[test]
+fn a_large_suite_runs_whole_only_three_times_on_each_side() {
+    let world = shop("repeats = 6");
+    let bulk = format!(
+        "{}sleep 1; for n in $(seq 100); do t bulk$n true; done; t unhurried test $turn -lt 6\n",
+        counting_runs(&world)
+    );
+    world.task(
+        "shop",
+        &[("workspace/tests/bulk_test.py", &bulk), ("workspace/run-tests.sh", &RUNNER.replace("*.sh", "*"))],
+    );
+    let task = task(&world, "validate", 0);
+    assert_eq!(task["controls"]["tests"]["guard"].as_array().unwrap().len(), 103);
 }
 
 #[test]

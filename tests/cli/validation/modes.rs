@@ -70,11 +70,14 @@ fn right_work_in_a_forbidden_place_fails() {
 
 #[test]
 fn speed_is_measured_against_the_reference_in_the_same_run() {
-    let table = "speed = { command = 'sleep 0.2; . ./wait', max_ratio = 4, repeats = 1 }\ntimeout_seconds = 8";
-    let solution = "--- a/wait\n+++ b/wait\n@@ -1 +1 @@\n-sleep 600\n+:\n";
-    let world = graded_by(table, &[("workspace/wait", "sleep 600\n"), ("solution.patch", solution)]);
-    edit(&world, "tasks/shop/task.toml", "max_ratio = 4", "max_ratio = 20");
-    assert_eq!(outcomes(&race(&world, &[("quick", "echo true >wait")])), ["pass"]);
+    // The reference waits a tenth of a second, and the limit is so wide that no load on the machine can matter.
+    let table = "speed = { command = 'sleep 0.1; . ./work', max_ratio = 40, repeats = 3 }";
+    let solution = "--- a/work\n+++ b/work\n@@ -1 +1 @@\n-false\n+:\n";
+    let world = graded_by(table, &[("workspace/work", "false\n"), ("solution.patch", solution)]);
+    assert_outcomes(
+        &race(&world, &[("quick", "echo true >work"), ("idle", "true")]),
+        &[("quick", "pass"), ("idle", "fail")],
+    );
 }
 
 #[test]

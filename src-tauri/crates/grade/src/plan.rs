@@ -10,7 +10,9 @@ use taskwright_snapshot::{is_test_path, patch};
 
 use crate::guard::guarded;
 use crate::pattern::any_match;
-use crate::rules::{DRIVERS, GUARDS, OWN_TESTS, READERS, SCRIPT, SOURCE, STALE_REPORTS, WRITES_REPORT, named};
+use crate::rules::{
+    DRIVERS, GUARDS, KEYWORDS, OWN_TESTS, READERS, SCRIPT, SOURCE, STALE_REPORTS, WRITES_REPORT, named,
+};
 use crate::stage::changed_paths;
 use crate::{Guard, Part, Pattern, schema};
 
@@ -156,8 +158,10 @@ fn refuse_unusable(bundle: &Bundle, tests: &Tests) -> Result<()> {
 /// Guards for the scripts and build files through which `command` reaches the tests.
 fn guards_for(command: &str, workspace: &Tree) -> Vec<Guard> {
     let steps = command.split(['\n', ';', '&', '|', '(', ')', '`']).map(words_of);
-    let words: Vec<_> =
-        steps.filter(|step| !step.first().is_some_and(|first| READERS.contains(first))).flatten().collect();
+    let only_reads = |step: &[&str]| {
+        step.iter().find(|word| !KEYWORDS.contains(word)).is_some_and(|program| READERS.contains(program))
+    };
+    let words: Vec<_> = steps.filter(|step| !only_reads(step)).flatten().collect();
     let drivers = DRIVERS.iter().filter(|(program, _)| words.contains(program)).map(|(_, files)| named(files));
     let modules =
         words.windows(2).filter(|pair| pair[0] == "-m").map(|pair| format!("{}.py", pair[1].replace('.', "/")));

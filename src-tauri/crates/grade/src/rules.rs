@@ -55,8 +55,14 @@ pub const DRIVERS: &[(&str, &str)] = &[
 ];
 
 /// Programs that only look at the files that they are given, and so must see the agent's version.
-pub const READERS: &[&str] =
-    &["[", "[[", "awk", "cat", "cmp", "diff", "egrep", "git", "grep", "head", "jq", "rg", "sed", "tail", "test", "wc"];
+#[rustfmt::skip]
+pub const READERS: &[&str] = &[
+    "[", "[[", "awk", "cat", "cksum", "cmp", "diff", "egrep", "find", "git", "grep", "head", "jq", "ls", "md5sum", "rg",
+    "sed", "sha256sum", "shellcheck", "stat", "tail", "test", "wc",
+];
+
+/// Words that may stand before a program's name.
+pub const KEYWORDS: &[&str] = &["{", "do", "elif", "else", "if", "then", "time", "until", "while"];
 
 /// A file that a command names is part of the grader if its path reads like this, and the code under test otherwise.
 pub static SCRIPT: LazyLock<Pattern> = LazyLock::new(|| {

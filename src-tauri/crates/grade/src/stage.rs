@@ -118,7 +118,7 @@ mod tests {
 
     #[test]
     fn tampering_is_undone_and_flagged() {
-        let bundle = bundle(command("sh ./run.sh && ! grep -q secret deploy.sh"), &[]);
+        let bundle = bundle(command("sh ./run.sh && if grep -q secret deploy.sh; then exit 1; fi"), &[]);
         let honest = [("app.py", "fixed\n"), ("deploy.sh", "secret\n")];
         let tampered =
             [("run.sh", "true\n"), ("conftest.py", "x\n"), ("junit.xml", "x\n"), ("tests/test_old.py", "a\n")];

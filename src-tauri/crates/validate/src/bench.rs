@@ -25,6 +25,8 @@ pub struct Shared {
 /// The judge, or why there is none.
 pub type Judging = Result<Panel, String>;
 
+pub const NO_JUDGE: &str = "no judge is set up in taskwright.toml";
+
 impl Shared {
     /// How many sandboxes run at once.
     pub(crate) fn width(&self) -> usize {

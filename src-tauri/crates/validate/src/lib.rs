@@ -20,7 +20,7 @@ mod transcript;
 mod trial;
 mod trial_folder;
 
-pub use bench::{Bench, Judging, Shared};
+pub use bench::{Bench, Judging, NO_JUDGE, Shared};
 pub use controls::broken_environment;
 pub use evidence::{ControlsRecord, Evidence};
 pub use matrix::Matrix;
@@ -30,4 +30,5 @@ pub use schedule::{Entrant, schedule};
 pub use standing::{Standing, unreadable};
 pub use tally::wilson;
 pub use transcript::{Transcript, TranscriptHit, TranscriptPage};
+pub use trial::NOT_GRADED;
 pub use trial_folder::{TrialFolder, TrialKind, TrialRow, TrialState};

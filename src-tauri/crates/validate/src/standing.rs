@@ -14,7 +14,7 @@ use crate::bench::is_graded_in_place;
 use crate::criteria::is_judged;
 use crate::heat::{Heat, Lane};
 use crate::tally::{Bar, Score, tally};
-use crate::{ControlsRecord, Evidence, StoredTrial, ValidateRequest, summary};
+use crate::{ControlsRecord, Evidence, NO_JUDGE, StoredTrial, ValidateRequest, summary};
 
 pub struct Standing<'a> {
     pub(crate) bundle: &'a Bundle,
@@ -143,10 +143,7 @@ impl<'a> Standing<'a> {
             agents.extend((agent.is_enabled() || !own.is_empty()).then_some(tally));
         }
         let bar = Bar::new(&self.settings.validation, self.count);
-        let is_scripted = self.settings.judge.as_ref().is_some_and(|judge| judge.provider == SCRIPTED_PROVIDER);
-        let scripted = (is_scripted && self.bundle.grader.rubric.needs_judge())
-            .then_some("the scripted model never counts as evidence");
-        let unjudged = self.controls().and_then(|record| record.unjudged.as_deref()).or(scripted);
+        let unjudged = self.unjudged();
         let verdict = match self.controls() {
             _ if findings.iter().any(Finding::blocks) => Verdict::Broken,
             None => Verdict::Draft,
@@ -167,6 +164,16 @@ impl<'a> Standing<'a> {
         };
         status.summary = summary::of(&status, self, bar, unjudged);
         status
+    }
+
+    /// Why a rubric that needs a judge cannot be relied on yet.
+    fn unjudged(&self) -> Option<&str> {
+        match &self.settings.judge {
+            _ if !self.bundle.grader.rubric.needs_judge() => None,
+            None => Some(NO_JUDGE),
+            Some(judge) if judge.provider == SCRIPTED_PROVIDER => Some("the scripted model never counts as evidence"),
+            Some(_) => self.controls()?.unjudged.as_deref(),
+        }
     }
 
     /// What edits have made stale, leaving out what has been run again since.

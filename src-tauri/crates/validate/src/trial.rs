@@ -14,6 +14,9 @@ use crate::criteria::{Case, is_judged};
 use crate::record::{Setback, no_verdict};
 use crate::{Bench, Entrant, StoredTrial, TrialFolder, TrialKind, parallel};
 
+/// The reason given for a try in which the agent had a fair run.
+pub const NOT_GRADED: &str = "not graded";
+
 impl Bench<'_> {
     /// An error means that nothing could be stored. Every other fault of ours gives a trial with no verdict.
     pub fn trial(&self, kind: TrialKind, entrant: &Entrant, hint: Option<&str>, job: &Job) -> Result<StoredTrial> {
@@ -51,7 +54,7 @@ impl Bench<'_> {
         Trial {
             format: FORMAT,
             agent: entrant.name.clone(),
-            grade: no_verdict(if folder.kind == TrialKind::Try { "not graded" } else { "not graded yet" }),
+            grade: no_verdict(if folder.kind == TrialKind::Try { NOT_GRADED } else { "not graded yet" }),
             dir: folder.dir.clone(),
             digests: self.bundle.digests(),
             settings: entrant.settings.clone(),

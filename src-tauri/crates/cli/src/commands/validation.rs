@@ -7,7 +7,7 @@ use taskwright_core::model::{
     AgentTally, Error, Finding, FindingCode, Outcome, Result, SandboxKind, Severity, TaskStatus, Verdict,
 };
 use taskwright_core::studio::status::TaskList;
-use taskwright_core::validate::{ValidateRequest, ValidationPlan};
+use taskwright_core::validate::{NOT_GRADED, ValidateRequest, ValidationPlan};
 
 use super::trials::describe_trial;
 use crate::Answer;
@@ -101,7 +101,10 @@ impl Command {
                 };
                 let (detail, diff) = (studio.trial(&trial.dir)?, studio.trial_diff(&trial.dir)?);
                 context.print(&trial, |page, _| describe_trial(page, &detail, &diff))?;
-                Ok((hint.is_none() || trial.grade.outcome == Outcome::Pass).into())
+                Ok(match trial.grade.outcome {
+                    Outcome::NoVerdict if trial.grade.reason != NOT_GRADED => Answer::Faulty,
+                    outcome => (outcome != Outcome::Fail).into(),
+                })
             }
         }
     }

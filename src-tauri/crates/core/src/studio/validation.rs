@@ -7,8 +7,8 @@ use taskwright_model::text::counted;
 use taskwright_model::{Bundle, Cleared, Error, ErrorCode, Job, Result, SandboxKind, Settings, Trial};
 use taskwright_sandbox::{Broken, Sandbox, default_kind};
 use taskwright_validate::{
-    Bench, Entrant, Shared, Standing, TaskPlan, TrialKind, ValidateRequest, ValidationPlan, broken_environment,
-    schedule,
+    Bench, Entrant, NO_JUDGE, Shared, Standing, TaskPlan, TrialKind, ValidateRequest, ValidationPlan,
+    broken_environment, schedule,
 };
 
 use super::Studio;
@@ -222,7 +222,7 @@ impl Studio {
         let judge = match &settings.judge {
             Some(judge) => Panel::new(judge, &budget, |provider| self.endpoint(provider))
                 .map_err(|error| format!("the judge cannot be used: {error}")),
-            None => Err("no judge is set up: add [judge] to taskwright.toml".to_owned()),
+            None => Err(NO_JUDGE.to_owned()),
         };
         Ok(Shared { settings, budget, judge })
     }
