@@ -5,7 +5,7 @@ import { useRead } from "../api/queries";
 import { ScriptedBadge } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Segments, Select } from "../components/Fields";
-import { Interval, Meter, Scroll, Section } from "../components/Layout";
+import { Fold, Interval, Meter, Scroll, Section } from "../components/Layout";
 import { Empty, Loaded } from "../components/States";
 import { counted, dollars, percent, span, titled } from "../lib/words";
 import { CostPlot } from "./CostPlot";
@@ -15,13 +15,13 @@ const WHOLE = "/";
 export function Leaderboard({ suite, onValidate }: { suite: string | null; onValidate: () => void }) {
   const [by, setBy] = useState("role");
   const [slice, setSlice] = useState(WHOLE);
-  const tags = Object.keys(useRead("tag_vocabulary", {}).data ?? {}).map((id) => ({
+  const tags = ["domain", ...Object.keys(useRead("tag_vocabulary", {}).data ?? {})].map((id) => ({
     id,
     label: `By ${titled(id).toLowerCase()}`,
   }));
   return (
     <Loaded query={useRead("report", { suite, by }, { keep: true })}>
-      {({ tasks, overall, slices }) => {
+      {({ tasks, overall, slices, left_out }) => {
         if (overall.length === 0) {
           return (
             <Empty
@@ -48,6 +48,15 @@ export function Leaderboard({ suite, onValidate }: { suite: string | null; onVal
                   <Select hideLabel label="Slice by" choices={tags} value={by} onChange={setBy} />
                 </div>
                 <Standings rows={rows} />
+                {left_out.length > 0 && (
+                  <Fold
+                    summary={
+                      <span className="faint small">{counted(left_out.length, "task is", "tasks are")} left out</span>
+                    }
+                  >
+                    <pre className="output">{left_out.map(({ id, reason }) => `${id}: ${reason}`).join("\n")}</pre>
+                  </Fold>
+                )}
               </div>
               <div className="columns roomy">
                 <Profiles rows={rows} />
