@@ -1,0 +1,78 @@
+# `make run` and `make test` are all that a newcomer needs. Each target installs what it lacks, and says so.
+
+STUDIO ?= target/examples
+BIN := $(or $(CARGO_TARGET_DIR),target)
+TOOLS := target/tools
+PYTHON := $(shell git ls-files '*.py' ':!tasks' ':!tests/corpus' ':!tests/fixtures' ':!src-tauri/crates/core/demo')
+SCRIPTS := .ci/run $(wildcard scripts/*)
+# With `--workspace` every test target shares one build of the dependencies.
+TEST := cargo test --locked --workspace
+
+.NOTPARALLEL:
+.PHONY: run test test-peers test-parity test-provider test-install lint licences generate bench pictures deb
+
+run:
+	@scripts/install-tools build
+ifeq ($(DISPLAY)$(WAYLAND_DISPLAY)$(filter Darwin,$(shell uname)),)
+	@echo "There is no display, so this runs the demo on the command line."
+	cargo run --locked --no-default-features -- demo
+else
+	cargo build --locked
+	$(BIN)/debug/taskwright init --examples $(STUDIO)
+	$(BIN)/debug/taskwright-studio $(STUDIO)
+endif
+
+test:
+	@scripts/install-tools test
+	$(TEST) --no-fail-fast
+	npm --prefix ui test
+
+# Real harnesses, Harbor, Podman and public projects.
+test-peers:
+	@scripts/install-tools peers
+	$(TEST) --test peers
+
+# The exported verifier against the studio, on the whole corpus.
+test-parity:
+	@scripts/install-tools peers
+	$(TEST) --test parity
+
+# Spends a little money, with your own key.
+test-provider:
+	@scripts/install-tools build
+	$(TEST) --test provider
+
+lint: ui/node_modules/.package-lock.json $(TOOLS)/bin/mypy
+	@scripts/install-tools test
+	cargo fmt --all --check
+	npm --prefix ui run lint
+	npm --prefix ui run typecheck
+	$(TOOLS)/bin/ruff check $(PYTHON)
+	$(TOOLS)/bin/ruff format --check $(PYTHON)
+	$(TOOLS)/bin/mypy $(filter-out tests/%,$(PYTHON))
+	shellcheck $(SCRIPTS)
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked --workspace --test peers --test parity --test provider -- -D warnings
+
+# The files that are made from the code's own definitions. A test fails when one is out of date.
+generate:
+	cargo build --locked
+	$(BIN)/debug/taskwright generate typescript > ui/src/api/generated.ts
+	$(BIN)/debug/taskwright generate reference > docs/commands.md
+	for file in task rubric taskwright providers; do \
+	  $(BIN)/debug/taskwright generate schema $$file > docs/schemas/$$file.json; \
+	done
+
+deb:
+	@scripts/install-tools build
+	cargo build --locked --release
+	scripts/make-deb $(BIN)/release $(BIN)
+
+ui/node_modules/.package-lock.json: ui/package-lock.json
+	@scripts/install-tools build
+	npm --prefix ui ci --no-audit --no-fund
+
+$(TOOLS)/bin/mypy:
+	@scripts/install-tools build
+	python3 -m venv $(TOOLS)
+	$(TOOLS)/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0
