@@ -91,11 +91,21 @@ impl Calibration {
             }
             all_pairs.extend(&pairs);
             let always_met = met.len() >= FEWEST_TRIALS && !met.contains(&false);
-            CriterionCalibration { id: criterion.id.clone(), agreement: Agreement::of(&pairs), flips, always_met, reworded }
+            CriterionCalibration {
+                id: criterion.id.clone(),
+                agreement: Agreement::of(&pairs),
+                flips,
+                always_met,
+                reworded,
+            }
         };
         let criteria = criteria.iter().map(&mut calibrate).collect();
         let labels = trials.iter().flat_map(|trial| {
-            let label = |(id, holds): (&String, &bool)| CriterionLabel { dir: trial.dir.clone(), criterion: id.clone(), holds: *holds };
+            let label = |(id, holds): (&String, &bool)| CriterionLabel {
+                dir: trial.dir.clone(),
+                criterion: id.clone(),
+                holds: *holds,
+            };
             trial.labels.iter().map(label)
         });
         Self { overall: Agreement::of(&all_pairs), criteria, labels: labels.collect() }

@@ -103,7 +103,8 @@ impl TagCoverage {
 
 fn near_duplicates(tasks: &[SuiteTask]) -> Vec<NearDuplicate> {
     let changed_lines = |task: &SuiteTask| {
-        let is_change = |line: &&str| line.starts_with(['+', '-']) && !line.starts_with("+++") && !line.starts_with("---");
+        let is_change =
+            |line: &&str| line.starts_with(['+', '-']) && !line.starts_with("+++") && !line.starts_with("---");
         task.solution.lines().filter(is_change).collect::<Vec<_>>().join("\n")
     };
     let prompts = alike(tasks.iter().map(|task| word_pairs(&task.prompt)).collect());
@@ -121,7 +122,8 @@ fn near_duplicates(tasks: &[SuiteTask]) -> Vec<NearDuplicate> {
 
 /// Chinese has no spaces, so there each character is a word.
 fn word_pairs(text: &str) -> BTreeSet<String> {
-    let spaced = |letter: char| if letter > '\u{2e80}' { format!(" {letter} ") } else { letter.to_lowercase().collect() };
+    let spaced =
+        |letter: char| if letter > '\u{2e80}' { format!(" {letter} ") } else { letter.to_lowercase().collect() };
     let text: String = text.chars().map(spaced).collect();
     let words: Vec<_> = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     words.windows(2).map(|pair| pair.join(" ")).collect()

@@ -86,7 +86,8 @@ impl Report {
                 by_value.entry(value_of(&task.tags, tag).unwrap_or(UNTAGGED)).or_default().push(task);
             }
         }
-        let slice = |(value, tasks): (&str, Vec<_>)| Slice { value: value.into(), tasks: tasks.len(), rows: rows(tasks, k) };
+        let slice =
+            |(value, tasks): (&str, Vec<_>)| Slice { value: value.into(), tasks: tasks.len(), rows: rows(tasks, k) };
         Self {
             suite: None,
             by: by.map(Into::into),
@@ -113,7 +114,8 @@ fn rows<'a>(tasks: impl IntoIterator<Item = &'a TaskTrials>, k: usize) -> Vec<St
             pools.entry(pool).or_default().entry(index).or_default().push(trial);
         }
     }
-    let mut rows: Vec<_> = pools.into_values().filter_map(|by_task| standing(by_task.into_values().collect(), k)).collect();
+    let mut rows: Vec<_> =
+        pools.into_values().filter_map(|by_task| standing(by_task.into_values().collect(), k)).collect();
     let rate = |row: &Standing| row.pass_rate.map_or(-1.0, |estimate| estimate.value);
     rows.sort_by(|a, b| a.scripted.cmp(&b.scripted).then(rate(b).total_cmp(&rate(a))));
     rows
@@ -147,8 +149,10 @@ fn standing(mut tasks: Vec<Vec<&Trial>>, k: usize) -> Option<Standing> {
     let best = |k, score: &dyn Fn(&Trial) -> f64| {
         Estimate::of(tasks.iter().map(|trials| best_of(k, trials.iter().map(|trial| score(trial)).collect())))
     };
-    let scores: Vec<Vec<_>> = tasks.iter().map(|trials| trials.iter().map(|it| Scores::of(&it.grade)).collect()).collect();
-    let dimensions: BTreeSet<_> = scores.iter().flatten().flat_map(|it| &it.dimensions).map(|it| it.dimension).collect();
+    let scores: Vec<Vec<_>> =
+        tasks.iter().map(|trials| trials.iter().map(|it| Scores::of(&it.grade)).collect()).collect();
+    let dimensions: BTreeSet<_> =
+        scores.iter().flatten().flat_map(|it| &it.dimensions).map(|it| it.dimension).collect();
     let dimension_score = |dimension| {
         let rate = |scores: &Scores| scores.dimensions.iter().find(|it| it.dimension == dimension)?.share.rate();
         Some(DimensionScore { dimension, score: mean_of_means(&scores, rate)? })

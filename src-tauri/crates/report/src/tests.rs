@@ -72,7 +72,10 @@ fn runs_with_different_settings_are_never_pooled() {
     tasks[0].trials[2].harness_version = Some("2".into());
     tasks[0].trials[3].usage.cost_usd = None;
     let rows = Report::of(&tasks, None, 3).overall;
-    assert_eq!(rows.iter().map(|row| (row.trials, row.mean_cost_usd)).collect::<Vec<_>>(), [(2, None), (1, Some(2.0)), (1, Some(2.0))]);
+    assert_eq!(
+        rows.iter().map(|row| (row.trials, row.mean_cost_usd)).collect::<Vec<_>>(),
+        [(2, None), (1, Some(2.0)), (1, Some(2.0))]
+    );
 }
 
 #[test]
@@ -101,7 +104,10 @@ fn coverage_shows_shortfalls_and_twins() {
     let target = [("role".into(), [("QA".into(), 3), ("pm".into(), 1)].into())].into();
     let coverage = Coverage::of(&tasks, &tags::vocabulary(&BTreeMap::new()), &target);
     assert_eq!(coverage.gaps[..2], ["2 more tasks with role = qa", "3 tasks without a category tag"]);
-    assert_eq!(coverage.near_duplicates.iter().map(|it| (&it.first[..], &it.second[..])).collect::<Vec<_>>(), [("a", "c")]);
+    assert_eq!(
+        coverage.near_duplicates.iter().map(|it| (&it.first[..], &it.second[..])).collect::<Vec<_>>(),
+        [("a", "c")]
+    );
 }
 
 #[test]
@@ -120,7 +126,8 @@ fn calibration_shows_agreement_flips_and_what_a_rewording_changed() {
         trial("three", true, &[("new", true), ("new", true)]),
         trial("not asked again", true, &[("old", true)]),
     ];
-    let calibrate = |trials: &[JudgedTrial]| Calibration::of(&[(&criterion, Digest::of("new"))], trials).criteria.remove(0);
+    let calibrate =
+        |trials: &[JudgedTrial]| Calibration::of(&[(&criterion, Digest::of("new"))], trials).criteria.remove(0);
     let found = calibrate(&trials);
     assert_eq!((found.agreement.agreed, found.agreement.labelled, found.flips, found.always_met), (2, 3, false, true));
     assert_eq!(found.reworded, [Rewording { dir: "one".into(), before: false, after: true }]);

@@ -5,6 +5,7 @@ mod attach;
 mod formats;
 mod generate;
 mod profile;
+mod rubric;
 mod shelf;
 mod sources;
 mod studio;
@@ -12,6 +13,7 @@ mod task_from_source;
 mod verify;
 mod trials;
 mod validation;
+mod suites;
 
 use clap::Subcommand;
 use taskwright_core::model::Result;
@@ -44,6 +46,11 @@ pub enum Command {
     Formats(formats::Command),
     #[command(flatten)]
     Profile(profile::Command),
+    /// Write a rubric, and measure its judge
+    #[command(subcommand)]
+    Rubric(rubric::Command),
+    #[command(flatten)]
+    Suites(suites::Command),
     /// Print shell completions, the manual page, JSON Schemas and other generated files
     #[command(subcommand)]
     Generate(generate::Command),
@@ -62,6 +69,8 @@ impl Command {
             Self::Attach(command) => command.run(context),
             Self::Formats(command) => command.run(context),
             Self::Profile(command) => command.run(context),
+            Self::Rubric(command) => command.run(context),
+            Self::Suites(command) => command.run(context),
             Self::Generate(command) => command.run(),
         }
     }

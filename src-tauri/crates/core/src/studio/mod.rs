@@ -14,8 +14,13 @@ pub mod deid;
 pub mod engine;
 pub mod export;
 pub mod interchange;
+pub mod authoring;
+pub mod sandboxes;
+pub mod reviews;
+pub mod rubrics;
 pub mod settings;
 pub mod shelf;
+pub mod suites;
 pub mod sources;
 pub mod task_from_source;
 pub mod verification;
@@ -50,6 +55,11 @@ pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
         status::OPERATIONS,
         trials::OPERATIONS,
         validation::OPERATIONS,
+        reviews::OPERATIONS,
+        rubrics::OPERATIONS,
+        settings::OPERATIONS,
+        shelf::OPERATIONS,
+        suites::OPERATIONS,
         sources::OPERATIONS,
         commits::OPERATIONS,
         task_from_source::OPERATIONS,

@@ -1,0 +1,1 @@
+"""Parcel pricing for Quillfeather."""

@@ -1,0 +1,12 @@
+from dataclasses import dataclass
+
+from quillfeather.settings import STEP_GRAMS
+
+
+@dataclass(frozen=True)
+class Parcel:
+    grams: int
+    zone: str
+
+    def steps(self):
+        return round(self.grams / STEP_GRAMS)
