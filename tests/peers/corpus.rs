@@ -54,7 +54,10 @@ fn each_task_raises_exactly_what_is_wrong_with_it() {
         let verdict = if is_blocked { "broken" } else { "unproven" };
         let is_explained = findings.iter().all(|finding| finding["file"].is_string() && finding["mend"].is_string());
         if codes != case.findings || task["verdict"] != verdict || !is_explained {
-            wrong.push(format!("{} should raise {:?}, and is {}: {findings:#?}", case.id, case.findings, task["verdict"]));
+            wrong.push(format!(
+                "{} should raise {:?}, and is {}: {findings:#?}",
+                case.id, case.findings, task["verdict"]
+            ));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));

@@ -1,10 +1,12 @@
 //! Taskwright beside the real programs and packages that it works with. `make test-peers` runs these.
 
 mod containers;
+mod corpus;
 mod examples;
-mod package_clients;
-mod harnesses;
 mod formats;
+mod harnesses;
+mod package_clients;
+mod renaming;
 mod whole_job;
 
 use taskwright_test_support::World;

@@ -55,7 +55,10 @@ fn a_form_keeps_comments_and_a_half_edited_file_shows_its_error_in_place() {
     window.sees("Saved");
     world.append(TASK_FILE, "titel = \"Twice\"\n");
     window.sees("task.toml:3").inspect("broken-file").tab_to("Mend it").press("enter").focus_is_on("task.toml");
-    window.until("the line to be underlined", "return document.querySelector('.cm-lintRange-error')?.textContent.startsWith('titel')");
+    window.until(
+        "the line to be underlined",
+        "return document.querySelector('.cm-lintRange-error')?.textContent.startsWith('titel')",
+    );
     window.press("home").types("# ").no_longer_sees("task.toml:3");
     is_saved(&world, TASK_FILE, "# titel");
 }

@@ -17,8 +17,7 @@ use taskwright_test_support::World;
 const PATIENCE: Duration = Duration::from_secs(180);
 
 fn world() -> World {
-    let built = env!("CARGO_BIN_EXE_taskwright");
-    let mut world = World::new(std::env::var("TASKWRIGHT_PROGRAM").unwrap_or_else(|_| built.into()));
+    let mut world = World::new(env!("CARGO_BIN_EXE_taskwright"));
     world.set_env("TASKWRIGHT_SEED", "window");
     world
 }

@@ -57,7 +57,9 @@ fn author(window: &Window) {
     window.next_step("Choose a commit").next_step("Start from this commit");
     window.focus_is_on("Title").types("Bill every started kilo").submit().focus_is_on("Prompt");
 
-    window.types(company::NAME).until("the private name to be underlined", "return !!document.querySelector('.cm-lintRange-error')");
+    window
+        .types(company::NAME)
+        .until("the private name to be underlined", "return !!document.querySelector('.cm-lintRange-error')");
     window.press("ctrl+a").types(PROMPT).sees("Saved").sees("Take 8 suggestions").command("Take the suggested tags");
     window.no_longer_sees("suggestions").no_longer_sees("Private term");
 
@@ -72,7 +74,12 @@ fn validate(window: &Window) {
     window.next_step("Validate").next_step("Start").sees("What leaves this machine").inspect("start").submit();
     window.sees("3 of 3 passed").sees("0 of 3 passed").no_longer_sees("Cancel");
     // A script proves nothing about a model, however its trials end.
-    window.sees("Unproven").sees("Scripted").sees("2 target tests and 1 guard test").sees("Outcome").inspect("validate");
+    window
+        .sees("Unproven")
+        .sees("Scripted")
+        .sees("2 target tests and 1 guard test")
+        .sees("Outcome")
+        .inspect("validate");
 
     window.tab_to("careful, trial 1: Pass").press("right").press("right").press("right").press("down");
     window.focus_is_on("hasty, trial 1: Not met").press("enter").sees("280 != 420");

@@ -1,8 +1,8 @@
 //! What the end-to-end tests share.
 
 pub mod peer;
-mod providers;
 pub mod podman;
+mod providers;
 mod world;
 
 pub use taskwright_model::Protocol;

@@ -34,13 +34,15 @@ pub struct World {
 }
 
 impl World {
-    pub fn new(program: impl Into<PathBuf>) -> Self {
+    /// Runs the program that was `built`, or an installed one that `$TASKWRIGHT_PROGRAM` names.
+    pub fn new(built: impl Into<PathBuf>) -> Self {
+        let program = std::env::var_os("TASKWRIGHT_PROGRAM").map_or_else(|| built.into(), PathBuf::from);
         let root = tempfile::Builder::new().prefix("taskwright-").tempdir().unwrap();
         let is_inherited = |name: &str| {
             INHERITED.iter().any(|prefix| name.starts_with(prefix)) || name.to_lowercase().ends_with("_proxy")
         };
         let env = std::env::vars_os().filter(|(name, _)| is_inherited(&name.to_string_lossy())).collect();
-        let mut world = Self { root, program: program.into(), env };
+        let mut world = Self { root, program, env };
         world.set_env("TASKWRIGHT_HOME", world.path("home"));
         // Tests use only an engine that they start, never one that the machine runs.
         world.set_env("DOCKER_HOST", format!("unix://{}", world.path("no-engine.sock").display()));

@@ -129,7 +129,10 @@ fn new_logic(file: &Changed, interface: &[&str], answer: &Answer) -> Vec<String>
         let rows = Changed::live_rows(&file.new, &part.new).into_iter().filter(|row| !headings.contains(row));
         pieces.extend(rows.map(|row| code_in(&file.new.path, file.new.line(row)).trim().trim_end_matches([':', '{'])));
         let is_expression = |kind: &str| {
-            kind.contains("call") || kind.contains("binary") || kind.ends_with("_operator") || kind == "method_invocation"
+            kind.contains("call")
+                || kind.contains("binary")
+                || kind.ends_with("_operator")
+                || kind == "method_invocation"
         };
         let expressions = file.new.live_nodes(&part.new).filter(|node| is_expression(node.kind()));
         // `amount <= 0` and `price * count` are how anyone would say it.
@@ -138,7 +141,9 @@ fn new_logic(file: &Changed, interface: &[&str], answer: &Answer) -> Vec<String>
     }
     let pieces = pieces.into_iter().filter(is_logic).filter(|code| !states_interface(code));
     // "if amount <= 0" is also plain English, so a bare condition counts only with what follows it.
-    let whole = |code: &str| match regex!(r"^(if|unless|while) \(?[\w.]+ ?(<=?|>=?|[=!]==?|is( not)?|in) ?[\w.]+\)? ?$").is_match(code) {
+    let whole = |code: &str| match regex!(r"^(if|unless|while) \(?[\w.]+ ?(<=?|>=?|[=!]==?|is( not)?|in) ?[\w.]+\)? ?$")
+        .is_match(code)
+    {
         true => file.new.text.find(code).map_or(String::new(), |at| file.new.text[at..].lines().take(2).collect()),
         false => code.to_string(),
     };

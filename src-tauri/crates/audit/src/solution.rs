@@ -128,7 +128,8 @@ pub fn is_blank_or_comment(path: &str, line: &str) -> bool {
 
 /// Documents, change logs, manifests, lock files, type stubs and the settings of developers' tools.
 fn is_paperwork(path: &str) -> bool {
-    let folders = regex!(r"(?i)^(docs?|examples?|benchmarks?|benches|news|changelog\.d|changes)/|(^|/)\.[^/]+/|\.egg-info/");
+    let folders =
+        regex!(r"(?i)^(docs?|examples?|benchmarks?|benches|news|changelog\.d|changes)/|(^|/)\.[^/]+/|\.egg-info/");
     let names = regex!(
         r"(?x)^( \. | (?i:readme|change(s|log)|history|news|authors|contribut\w+|licen[cs]e|notice|manifest)(\.(txt|in))?$
             | _*(?i:version)_*(\.\w+)?$ | requirements.*\.txt$ | package(-lock)?\.json$ | tsconfig.*\.json$

@@ -4,6 +4,7 @@
 //! handed its [`Host`](model::Host).
 
 pub mod api;
+pub mod demo;
 mod index;
 pub mod profile;
 pub mod studio;

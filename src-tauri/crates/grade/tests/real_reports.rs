@@ -30,8 +30,13 @@ fn every_runners_report_gives_each_test_its_id_its_status_and_why_it_failed() {
         let mut results = report::read(&std::fs::read(path).unwrap());
         results.sort_by_key(|result| ids.iter().position(|id| *id == result.id));
         let found: Vec<_> = results.iter().map(|result| (result.id.as_str(), result.status)).collect();
-        let expected: Vec<_> = ids.into_iter().zip([Passed, Failed, Skipped]).filter(|(id, _)| !id.is_empty()).collect();
+        let expected: Vec<_> =
+            ids.into_iter().zip([Passed, Failed, Skipped]).filter(|(id, _)| !id.is_empty()).collect();
         assert_eq!(found, expected, "{file}");
-        assert!(results[1].message.as_ref().is_some_and(|message| message.contains("off by one")), "{file}: {:?}", results[1]);
+        assert!(
+            results[1].message.as_ref().is_some_and(|message| message.contains("off by one")),
+            "{file}: {:?}",
+            results[1]
+        );
     }
 }

@@ -77,11 +77,14 @@ impl Fix {
         let rows = file.parts.iter().flat_map(|part| Changed::live_rows(&file.new, &part.new));
         // Documents rightly give signatures and the values of settings.
         let headings: Vec<_> = file.parts.iter().flat_map(|part| file.new.headings(&part.new)).collect();
-        let is_setting = |row: usize| regex!(r#"^[\w\s."'-]+[:=]\s*("[^"]*"|'[^']*'|[\w.-]+)[,;]?\s*$"#).is_match(file.new.line(row));
+        let is_setting = |row: usize| {
+            regex!(r#"^[\w\s."'-]+[:=]\s*("[^"]*"|'[^']*'|[\w.-]+)[,;]?\s*$"#).is_match(file.new.line(row))
+        };
         let rows = rows.filter(|row| !headings.contains(row) && !is_setting(*row));
-        let lines = longest(rows.map(|row| Print::of(code_in(&file.new.path, file.new.line(row)))).filter(is_new).collect());
+        let lines =
+            longest(rows.map(|row| Print::of(code_in(&file.new.path, file.new.line(row)))).filter(is_new).collect());
         let spots = file.parts.iter().filter_map(|part| Spot::of(file, part)).filter(|spot| is_new(&spot.print));
-                Self {
+        Self {
             path: file.new.path.clone(),
             lines,
             spots: spots.take(MOST_PRINTS).collect(),

@@ -156,10 +156,10 @@ fn is_most_of(fix: &Fix, quoted: &[&Print], setting: Setting) -> bool {
     let weight: usize = quoted.iter().map(|line| line.text.len()).sum();
     let whole: usize = fix.lines.iter().map(|line| line.text.len()).sum();
     let least = match setting {
- Setting::ForeignNotes => 60,
- Setting::Notes => 20,
- _ => 14,
-};
+        Setting::ForeignNotes => 60,
+        Setting::Notes => 20,
+        _ => 14,
+    };
     weight >= least && weight * 10 >= whole * 6
 }
 

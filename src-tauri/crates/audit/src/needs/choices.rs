@@ -39,7 +39,7 @@ impl Choices {
                 names.entry(name.text.to_string()).or_default().push(name.role);
             }
             for (name, rows) in file.old.items() {
- existing.entry(name.to_string()).or_insert((file.old.path.clone(), rows.start as u32 + 1));
+                existing.entry(name.to_string()).or_insert((file.old.path.clone(), rows.start as u32 + 1));
             }
         }
         let created = solution.files.iter().filter(|file| file.is_created).filter_map(|file| new_path(file, workspace));

@@ -71,7 +71,8 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(code: &'a Code, changed: &[Range<usize>], choices: &'a Choices) -> Self {
-        let definitions = changed.iter().flat_map(|rows| code.definitions(rows)).filter(|name| name.role != Binding::Key);
+        let definitions =
+            changed.iter().flat_map(|rows| code.definitions(rows)).filter(|name| name.role != Binding::Key);
         let items = code.items().into_iter().map(|(name, _)| name);
         Self { code, choices, own: definitions.map(|name| name.text).chain(items).collect() }
     }

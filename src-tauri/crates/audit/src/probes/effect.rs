@@ -203,7 +203,10 @@ impl<'a> Effects<'a> {
             return Effect::None;
         }
         let lost = old.ingredients(&old.tokens);
-        if new.tokens.is_empty() && !lost.is_empty() && lost.iter().all(|lost| self.new.changed.contains(lost.trim_start_matches('"'))) {
+        if new.tokens.is_empty()
+            && !lost.is_empty()
+            && lost.iter().all(|lost| self.new.changed.contains(lost.trim_start_matches('"')))
+        {
             // What it did may now be done somewhere else.
             return Effect::Unclear;
         }
@@ -251,7 +254,12 @@ fn of_plain_text(file: &Changed, parts: &[Part]) -> Effect {
     let text = |code: &Code, rows: &Range<usize>| -> String {
         let lines = Changed::live_rows(code, rows).into_iter().map(|row| code.line(row));
         lines
-            .map(|line| squashed(&regex!(r"\s(#|//|--) .*|/\*.*\*/|<!--.*-->|^\s*/?\*.*|(?i)^\W*\w*version\W+\d.*").replace_all(line, "")))
+            .map(|line| {
+                squashed(
+                    &regex!(r"\s(#|//|--) .*|/\*.*\*/|<!--.*-->|^\s*/?\*.*|(?i)^\W*\w*version\W+\d.*")
+                        .replace_all(line, ""),
+                )
+            })
             .collect()
     };
     let is_same = |part: &Part| text(&file.old, &part.old) == text(&file.new, &part.new);

@@ -30,13 +30,17 @@ pub fn all<'a>(solution: &'a Solution, effects: &Effects) -> Vec<Variant<'a>> {
             if effect != Effect::Behaviour {
                 continue;
             }
-            let pieces: Vec<_> = group.iter().flat_map(|part| line_by_line(file, part)).flat_map(|piece| one_by_one(file, piece)).collect();
+            let pieces: Vec<_> = group
+                .iter()
+                .flat_map(|part| line_by_line(file, part))
+                .flat_map(|piece| one_by_one(file, piece))
+                .collect();
             for piece in pieces.iter().filter(|piece| pieces.len() > 1 && !is_support(piece)).map(std::slice::from_ref)
             {
                 let only_moves = squashed(file.old.lines(&piece[0].old)) == squashed(file.new.lines(&piece[0].new));
                 if !only_moves && effects.of(file, piece) == Effect::Behaviour {
                     let effect = if is_reworked(file, &piece[0], group) { Effect::Unclear } else { Effect::Behaviour };
- finer.push(undone(file, piece, effect));
+                    finer.push(undone(file, piece, effect));
                 }
             }
             finer.extend(emptied_around(file, &group[0]));
@@ -78,7 +82,9 @@ fn line_by_line(file: &Changed, part: &Part) -> Vec<Part> {
     let mut pieces = Vec::new();
     let (mut old, mut new) = (part.old.start, part.new.start);
     for row in part.old.clone().filter(|_| part.old.len().max(part.new.len()) <= MOST_LINES_TO_PAIR) {
-        let twins = (new..part.new.end).map(|other| (other, likeness(file, row, other))).filter(|(_, likeness)| *likeness >= ALIKE);
+        let twins = (new..part.new.end)
+            .map(|other| (other, likeness(file, row, other)))
+            .filter(|(_, likeness)| *likeness >= ALIKE);
         if let Some((twin, _)) = twins.min_by(|a, b| b.1.total_cmp(&a.1)) {
             pieces.push(Part { old: old..row, new: new..twin });
             pieces.push(Part { old: row..row + 1, new: twin..twin + 1 });
@@ -93,9 +99,18 @@ fn line_by_line(file: &Changed, part: &Part) -> Vec<Part> {
 /// Cuts added lines into their statements, branches or entries. A long table is one thing, and tests may sample it.
 fn one_by_one(file: &Changed, piece: Part) -> Vec<Part> {
     let code = &file.new;
-    let fills_lines = |node: &Node| squashed(code.lines(&rows(*node))).trim_end_matches(',') == squashed(code.of(*node)).trim_end_matches(',');
-    let is_one_thing = |node: &Node| node.is_named() && !node.kind().contains("block") && !is_in("body_statement statement_list", node.kind());
-    let mut nodes: Vec<_> = code.live_nodes(&piece.new).filter(|&node| contains(&piece.new, &rows(node))).filter(is_one_thing).filter(fills_lines).collect();
+    let fills_lines = |node: &Node| {
+        squashed(code.lines(&rows(*node))).trim_end_matches(',') == squashed(code.of(*node)).trim_end_matches(',')
+    };
+    let is_one_thing = |node: &Node| {
+        node.is_named() && !node.kind().contains("block") && !is_in("body_statement statement_list", node.kind())
+    };
+    let mut nodes: Vec<_> = code
+        .live_nodes(&piece.new)
+        .filter(|&node| contains(&piece.new, &rows(node)))
+        .filter(is_one_thing)
+        .filter(fills_lines)
+        .collect();
     nodes.dedup_by(|inner, outer| inner.end_byte() <= outer.end_byte());
     let is_table = nodes.len() > 3 && nodes.iter().all(|&node| code.lines(&rows(node)).trim_end().ends_with(','));
     if file.is_created || !piece.old.is_empty() || nodes.len() < 2 || is_table {

@@ -39,4 +39,3 @@ pub fn code_in<'a>(path: &str, line: &'a str) -> &'a str {
 pub fn without_comments(path: &str, text: &str) -> String {
     text.lines().flat_map(|line| [code_in(path, line), "\n"]).collect()
 }
-

@@ -281,7 +281,14 @@ pub fn is_number(node: Node) -> bool {
 pub fn is_function(node: Node) -> bool {
     let is_method = matches!(node.kind(), "method" | "singleton_method" | "method_definition" | "method_declaration");
     let is_literal = matches!(node.kind(), "function_expression" | "arrow_function" | "func_literal");
-    let is_declared = matches!(node.kind(), "function_definition" | "function_declaration" | "generator_function_declaration" | "constructor_declaration" | "function_item");
+    let is_declared = matches!(
+        node.kind(),
+        "function_definition"
+            | "function_declaration"
+            | "generator_function_declaration"
+            | "constructor_declaration"
+            | "function_item"
+    );
     is_method || is_literal || is_declared
 }
 

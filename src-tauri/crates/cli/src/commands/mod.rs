@@ -1,7 +1,7 @@
 //! The commands, in a file for each stage.
 
-mod deid;
 mod attach;
+mod deid;
 mod formats;
 mod generate;
 mod profile;
@@ -9,11 +9,11 @@ mod rubric;
 mod shelf;
 mod sources;
 mod studio;
+mod suites;
 mod task_from_source;
-mod verify;
 mod trials;
 mod validation;
-mod suites;
+mod verify;
 
 use clap::Subcommand;
 use taskwright_core::model::Result;

@@ -68,12 +68,16 @@ impl Command {
             Self::Restate { id, role, chinese } => {
                 let language = if chinese { Language::Chinese } else { Language::English };
                 let restated = context.studio()?.restate_prompt(&id, &role, &language, context.job())?;
-                context.print(&restated, |page, it| page.line(format!("Suggested by the model {}:\n{}", it.model, it.value)))
+                context.print(&restated, |page, it| {
+                    page.line(format!("Suggested by the model {}:\n{}", it.model, it.value))
+                })
             }
             Self::Label { trial, criterion, label } => {
                 let holds = (label != Label::None).then_some(label == Label::True);
                 context.studio()?.label_criterion(&trial, &criterion, &holds)?;
-                context.print(&json!({ "dir": trial, "criterion": criterion, "holds": holds }), |page, _| page.line("Recorded."))
+                context.print(&json!({ "dir": trial, "criterion": criterion, "holds": holds }), |page, _| {
+                    page.line("Recorded.")
+                })
             }
             Self::Calibrate { id, again } => {
                 let studio = context.studio()?;
@@ -83,12 +87,14 @@ impl Command {
                 context.print(&studio.calibration(&id)?, describe_calibration)
             }
             Self::Score { trial, advisory } => score(context, &trial, advisory),
-            Self::Triage { trial } => context.print(&context.studio()?.triage_trial(&trial, context.job())?, |page, triage| {
-                if let Some(it) = &triage.suggested {
-                    page.line(format!("The model {} suggests {}: {}", it.model, it.cause, it.reason));
-                    it.quotes.iter().for_each(|quote| page.line(format!("  {}: {}", quote.source, quote.text)));
-                }
-            }),
+            Self::Triage { trial } => {
+                context.print(&context.studio()?.triage_trial(&trial, context.job())?, |page, triage| {
+                    if let Some(it) = &triage.suggested {
+                        page.line(format!("The model {} suggests {}: {}", it.model, it.cause, it.reason));
+                        it.quotes.iter().for_each(|quote| page.line(format!("  {}: {}", quote.source, quote.text)));
+                    }
+                })
+            }
         }?;
         Ok(Answer::Yes)
     }
@@ -101,7 +107,8 @@ fn as_toml(criteria: Vec<Criterion>) -> Result<String> {
 fn template(context: &Context, name: Option<String>) -> Result<()> {
     let templates = taskwright_core::judge::templates()?;
     let Some(name) = name else {
-        return context.print(&templates, |page, all| page.table(all.iter().map(|it| [it.name.clone(), it.about.clone()])));
+        return context
+            .print(&templates, |page, all| page.table(all.iter().map(|it| [it.name.clone(), it.about.clone()])));
     };
     let template = templates.iter().find(|template| template.name == name).ok_or_else(|| {
         Error::not_found(format!("there is no template `{name}`")).hint("`taskwright rubric template` lists them.")
@@ -122,8 +129,13 @@ fn score(context: &Context, trial: &str, advisory: bool) -> Result<()> {
         let shares = shares.map(|(name, share)| [name, format!("{} of {}", share.met, share.of)]);
         page.table([["success".into(), success.into()]].into_iter().chain(shares));
         if let Some(advisory) = &all.advisory {
-            page.line(format!("\nAdvisory score from {}: {:.2}. It never affects a verdict.", advisory.model, advisory.total));
-            page.table(advisory.parts.iter().map(|it| [it.name.clone(), format!("{:.2}", it.score), it.reason.clone()]));
+            page.line(format!(
+                "\nAdvisory score from {}: {:.2}. It never affects a verdict.",
+                advisory.model, advisory.total
+            ));
+            page.table(
+                advisory.parts.iter().map(|it| [it.name.clone(), format!("{:.2}", it.score), it.reason.clone()]),
+            );
         }
     })
 }
@@ -138,7 +150,8 @@ fn describe_calibration(page: &mut Page, calibration: &Calibration) {
     let rows = calibration.criteria.iter().map(|it| {
         let remarks = [(it.flips, "flips between runs"), (it.always_met, "every trial meets it")];
         let remarks = remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, remark)| remark.into());
-        let reworded = it.reworded.iter().map(|it| format!("reworded, {} went from {} to {}", it.dir, it.before, it.after));
+        let reworded =
+            it.reworded.iter().map(|it| format!("reworded, {} went from {} to {}", it.dir, it.before, it.after));
         row(&it.id, &it.agreement, remarks.chain(reworded).collect())
     });
     page.table(rows.chain([row("overall", &calibration.overall, Vec::new())]));

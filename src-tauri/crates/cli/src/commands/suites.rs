@@ -63,7 +63,8 @@ impl Command {
         let studio = context.studio()?;
         let changed = |name: &str, add: &[String], remove: &[String]| {
             let suite = studio.change_suite(name, add, remove)?;
-            context.print(&suite, |page, suite| page.line(format!("{name} has {}.", counted(suite.tasks.len(), "task"))))
+            context
+                .print(&suite, |page, suite| page.line(format!("{name} has {}.", counted(suite.tasks.len(), "task"))))
         };
         match self {
             Self::Report { by, suite, k, out } => {
@@ -82,7 +83,9 @@ impl Command {
                     page.line("There are no suites. Make one with `taskwright suite add NAME ID...`.");
                 }
             }),
-            Self::Suite(SuiteCommand::Show { name }) => context.print(&studio.suite_coverage(&name)?, describe_coverage),
+            Self::Suite(SuiteCommand::Show { name }) => {
+                context.print(&studio.suite_coverage(&name)?, describe_coverage)
+            }
             Self::Suite(SuiteCommand::Add { name, ids }) => changed(&name, &studio.chosen_tasks(&ids)?, &[]),
             Self::Suite(SuiteCommand::Remove { name, ids }) => changed(&name, &[], &ids),
         }?;
@@ -124,8 +127,18 @@ fn leaderboard(page: &mut Page, rows: &[Standing]) {
             format!("{model}{}; {}", row.harness, row.settings),
         ]
     };
-    let header =
-        ["agent", "mean pass rate", "partial reward", "best of k", "pass@k", "k", "cost", "trials", "no verdict", "settings"];
+    let header = [
+        "agent",
+        "mean pass rate",
+        "partial reward",
+        "best of k",
+        "pass@k",
+        "k",
+        "cost",
+        "trials",
+        "no verdict",
+        "settings",
+    ];
     page.table([header.map(String::from)].into_iter().chain(rows.iter().map(cells)));
 }
 
@@ -140,6 +153,11 @@ fn describe_coverage(page: &mut Page, coverage: &Coverage) {
     }));
     coverage.gaps.iter().for_each(|gap| page.line(format!("Gap: {gap}")));
     for twins in &coverage.near_duplicates {
-        page.line(format!("Near duplicates: {} and {} ({:.0}% alike)", twins.first, twins.second, 100.0 * twins.likeness));
+        page.line(format!(
+            "Near duplicates: {} and {} ({:.0}% alike)",
+            twins.first,
+            twins.second,
+            100.0 * twins.likeness
+        ));
     }
 }

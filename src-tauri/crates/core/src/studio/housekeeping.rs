@@ -31,7 +31,9 @@ impl Studio {
         let _writing = self.library.lock_for_writing()?;
         let ids = self.library.task_ids()?;
         if let Some(id) = ids.iter().find(|id| self.evidence(id).is_busy()) {
-            return Err(Error::new(ErrorCode::Busy, format!("`{id}` is being validated")).hint("Let that run end first."));
+            return Err(
+                Error::new(ErrorCode::Busy, format!("`{id}` is being validated")).hint("Let that run end first.")
+            );
         }
         let cache = self.library.own(&self.library.cache_dir())?.to_owned();
         let caches = files::names_in(&cache)?.into_iter().filter(|name| !KEPT_CACHES.contains(&name.as_str()));
@@ -52,9 +54,14 @@ impl Studio {
     }
 
     fn unfinished(&self) -> Vec<PathBuf> {
-        let walk = WalkDir::new(self.library.root()).max_depth(5).into_iter().filter_entry(|it| it.file_name() != ".git");
-        let is_unfinished = |found: &walkdir::DirEntry| found.file_name().to_string_lossy().starts_with(files::UNFINISHED);
-        walk.flatten().filter(|found| found.depth() > 0 && is_unfinished(found)).map(walkdir::DirEntry::into_path).collect()
+        let walk =
+            WalkDir::new(self.library.root()).max_depth(5).into_iter().filter_entry(|it| it.file_name() != ".git");
+        let is_unfinished =
+            |found: &walkdir::DirEntry| found.file_name().to_string_lossy().starts_with(files::UNFINISHED);
+        walk.flatten()
+            .filter(|found| found.depth() > 0 && is_unfinished(found))
+            .map(walkdir::DirEntry::into_path)
+            .collect()
     }
 
     /// Every trial of a task that cannot be read looks stale, so such a task is left alone.

@@ -8,61 +8,55 @@ use taskwright_model::{Host, Result};
 use crate::api::Operation;
 
 pub mod agents;
+pub mod audit;
 pub mod authoring;
 pub mod commits;
 pub mod deid;
 pub mod engine;
 pub mod export;
+pub mod housekeeping;
 pub mod interchange;
-pub mod authoring;
-pub mod sandboxes;
+mod provenance;
 pub mod reviews;
 pub mod rubrics;
-pub mod settings;
-pub mod shelf;
-pub mod suites;
-pub mod sources;
-pub mod task_from_source;
-pub mod verification;
-mod provenance;
-mod interim;
-mod interim;
 pub mod sandboxes;
 pub mod settings;
 pub mod shelf;
 pub mod sources;
 pub mod status;
+pub mod suites;
+pub mod task_from_source;
 pub mod trials;
 pub mod validation;
+pub mod verification;
 
 pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
-    #[rustfmt::skip]
     const BY_FILE: &[&[Operation]] = &[
-        sandboxes::OPERATIONS,
+        agents::OPERATIONS,
+        audit::OPERATIONS,
         authoring::files::OPERATIONS,
         authoring::history::OPERATIONS,
         authoring::solution::OPERATIONS,
         authoring::tagging::OPERATIONS,
         authoring::working_copy::OPERATIONS,
-        agents::OPERATIONS,
+        commits::OPERATIONS,
         deid::OPERATIONS,
         deid::queue::OPERATIONS,
         engine::OPERATIONS,
         export::OPERATIONS,
+        housekeeping::OPERATIONS,
         interchange::OPERATIONS,
-        settings::OPERATIONS,
-        shelf::OPERATIONS,
-        status::OPERATIONS,
-        trials::OPERATIONS,
-        validation::OPERATIONS,
         reviews::OPERATIONS,
         rubrics::OPERATIONS,
+        sandboxes::OPERATIONS,
         settings::OPERATIONS,
         shelf::OPERATIONS,
-        suites::OPERATIONS,
         sources::OPERATIONS,
-        commits::OPERATIONS,
+        status::OPERATIONS,
+        suites::OPERATIONS,
         task_from_source::OPERATIONS,
+        trials::OPERATIONS,
+        validation::OPERATIONS,
         verification::OPERATIONS,
     ];
     BY_FILE.iter().copied().flatten()

@@ -147,9 +147,11 @@ impl Studio {
 /// What went wrong in a trial, one thing to a line.
 pub(super) fn failures_of(grade: &Grade) -> String {
     let tests = grade.tests.iter().filter(|test| test.status != TestStatus::Passed);
-    let tests = tests.map(|test| format!("Test {} {}: {}", test.id, test.status, test.message.as_deref().unwrap_or("")));
+    let tests =
+        tests.map(|test| format!("Test {} {}: {}", test.id, test.status, test.message.as_deref().unwrap_or("")));
     let criteria = grade.criteria.iter().filter(|result| result.holds.is_some_and(|holds| !result.kind.is_met(holds)));
-    let criteria = criteria.map(|result| format!("Criterion {} ({}) went against it: {}", result.id, result.kind, result.reason));
+    let criteria =
+        criteria.map(|result| format!("Criterion {} ({}) went against it: {}", result.id, result.kind, result.reason));
     let lines = [grade.reason.clone()].into_iter().chain(tests.take(20)).chain(criteria).chain(grade.flags.clone());
     lines.collect::<Vec<_>>().join("\n")
 }

@@ -33,12 +33,14 @@ impl Studio {
             let is_finished = matches!(row.state, TrialState::Current | TrialState::Stale);
             is_finished && (row.kind == TrialKind::Try || row.outcome == Some(Outcome::Fail))
         });
-        let trials: Vec<_> = rows.take(TRIALS_TO_DRAFT_FROM).map(|row| self.trial_record(&row.dir)).collect::<Result<_>>()?;
+        let trials: Vec<_> =
+            rows.take(TRIALS_TO_DRAFT_FROM).map(|row| self.trial_record(&row.dir)).collect::<Result<_>>()?;
         if trials.is_empty() {
             return Err(Error::not_found(format!("`{id}` has no failed or ungraded trial to learn from"))
                 .hint(format!("Run an agent on it first: `taskwright try {id}`.")));
         }
-        let records: Vec<_> = trials.iter().map(|it| (it.for_judge(&task.prompt), failures_of(&it.trial.grade))).collect();
+        let records: Vec<_> =
+            trials.iter().map(|it| (it.for_judge(&task.prompt), failures_of(&it.trial.grade))).collect();
         job.step("Drafting criteria");
         panel.draft_criteria(&task.rubric, &records, &self.gate(&task.file.kept)?, job)
     }

@@ -15,7 +15,6 @@ use taskwright_validate::{Evidence, Standing, unreadable};
 use ts_rs::TS;
 
 use super::Studio;
-use super::interim::Interim;
 use crate::api::operations;
 
 operations! {

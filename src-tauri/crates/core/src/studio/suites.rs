@@ -97,7 +97,8 @@ impl Studio {
         known().find(|known| known.eq_ignore_ascii_case(tag)).map(Into::into).ok_or_else(|| {
             let nearest = text::nearest(tag, known()).unwrap_or_default();
             let all = known().collect::<Vec<_>>().join(", ");
-            Error::invalid(format!("there is no tag `{tag}`")).hint(format!("Did you mean `{nearest}`? The tags are {all}."))
+            Error::invalid(format!("there is no tag `{tag}`"))
+                .hint(format!("Did you mean `{nearest}`? The tags are {all}."))
         })
     }
 
@@ -108,7 +109,8 @@ impl Studio {
     /// Writes `report.html`, `report.csv` and `report.json` into `out`. A report is made to be shared, so it is gated.
     pub fn save_report(&self, report: &Report, out: &Path) -> Result<Vec<PathBuf>> {
         let json = serde_json::to_vec_pretty(report).map_err(Error::internal)?;
-        let pages = [("report.html", report.to_html()?.into_bytes()), ("report.csv", report.to_csv()?), ("report.json", json)];
+        let pages =
+            [("report.html", report.to_html()?.into_bytes()), ("report.csv", report.to_csv()?), ("report.json", json)];
         let pages = Cleared::through(&self.gate(&[])?, Tree::of(pages)?)?;
         pages.iter().try_for_each(|(path, entry)| files::write_atomic(&path.under(out), entry.blob.read()?))?;
         Ok(pages.paths().map(|path| path.under(out)).collect())
