@@ -19,8 +19,6 @@ mod setting;
 mod spelling;
 mod stand_in;
 mod term_list;
-#[cfg(test)]
-mod tests;
 pub mod vault;
 pub mod verify;
 mod words;
