@@ -1,4 +1,5 @@
 fn main() {
-    // The examples are built in, and cargo cannot see that by itself.
+    // The examples and the demo are built in, and cargo cannot see that by itself.
     println!("cargo::rerun-if-changed=../../../tasks");
+    println!("cargo::rerun-if-changed=demo");
 }

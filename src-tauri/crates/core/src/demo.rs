@@ -15,9 +15,9 @@ use taskwright_validate::ValidateRequest;
 use crate::Studio;
 use crate::studio::deid::ApplyRequest;
 use crate::studio::export::{Allowance, ExportRequest};
-use crate::studio::new_task::NewTask;
 use crate::studio::shelf::built_in_tree;
 use crate::studio::sources::ImportRequest;
+use crate::studio::task_from_source::NewTask;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/demo");
 
@@ -76,7 +76,8 @@ pub fn run(dir: &Path, home: &Home, host: &Host, job: &Job) -> Result<Demo> {
 
     job.note("5/5 Exporting to Harbor's layout.");
     let out = studio.library().root().join("export");
-    let request = ExportRequest { out: out.clone(), allow: vec![Allowance::Unproven], ..Default::default() };
+    let request =
+        ExportRequest { out: out.display().to_string(), allow: vec![Allowance::Unproven], ..Default::default() };
     let (exported, task) = (studio.export(&request, job)?, studio.task_status(TASK)?);
     if !exported.refused.is_empty() {
         return Err(Error::new(ErrorCode::Sandbox, format!("the demo's task did not validate: {}", task.summary))

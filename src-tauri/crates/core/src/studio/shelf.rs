@@ -63,7 +63,7 @@ impl Studio {
 }
 
 /// A folder that is built into the program. Modes are not kept there, so a `#!` line marks what is executable.
-pub(super) fn built_in_tree(root: &Dir) -> Result<Tree> {
+pub(crate) fn built_in_tree(root: &Dir) -> Result<Tree> {
     let mut tree = Tree::default();
     let mut pending: Vec<_> = root.entries().iter().collect();
     while let Some(entry) = pending.pop() {

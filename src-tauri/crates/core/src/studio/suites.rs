@@ -26,10 +26,7 @@ impl Studio {
         let Some(name) = name else {
             return Ok(SuiteSettings { tasks: self.chosen_tasks(&[])?, ..SuiteSettings::default() });
         };
-        let mut suite = self.settings()?.suites.remove(name).ok_or_else(|| {
-            Error::not_found(format!("there is no suite `{name}`"))
-                .hint(format!("Make it with `taskwright suite add {name} ID...`."))
-        })?;
+        let mut suite = self.settings()?.suites.remove(name).ok_or_else(|| no_suite(name))?;
         if !suite.tasks.is_empty() {
             let in_settings = |error: Error| error.in_file(self.library.settings_file());
             suite.tasks = self.chosen_tasks(&suite.tasks).map_err(in_settings)?;
@@ -42,6 +39,9 @@ impl Studio {
         check_name("a suite's name", name)?;
         let _writing = self.library.lock_for_writing()?;
         let mut settings = self.settings()?;
+        if !remove.is_empty() && !settings.suites.contains_key(name) {
+            return Err(no_suite(name));
+        }
         let suite = settings.suites.entry(name.into()).or_default();
         suite.tasks.retain(|id| !remove.contains(id) && !add.contains(id));
         suite.tasks.extend_from_slice(add);
@@ -115,4 +115,9 @@ impl Studio {
         pages.iter().try_for_each(|(path, entry)| files::write_atomic(&path.under(out), entry.blob.read()?))?;
         Ok(pages.paths().map(|path| path.under(out)).collect())
     }
+}
+
+fn no_suite(name: &str) -> Error {
+    Error::not_found(format!("there is no suite `{name}`"))
+        .hint(format!("Make it with `taskwright suite add {name} ID...`."))
 }
