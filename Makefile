@@ -4,6 +4,7 @@ STUDIO ?= target/examples
 BIN := $(or $(CARGO_TARGET_DIR),target)
 TOOLS := target/tools
 PYTHON := $(shell git ls-files '*.py' ':!tasks' ':!tests/corpus' ':!tests/fixtures' ':!src-tauri/crates/core/demo')
+BENCHES := $(wildcard tests/bench/*_speed.py tests/bench/recall.py)
 SCRIPTS := .ci/run $(wildcard scripts/*)
 # With `--workspace` every test target shares one build of the dependencies.
 TEST := cargo test --locked --workspace
@@ -42,6 +43,11 @@ test-provider:
 	@scripts/install-tools build
 	$(TEST) --test provider
 
+# The .deb and `cargo install`, with no network and not as root.
+test-install: deb
+	@scripts/install-tools test
+	scripts/try-install $(BIN)/taskwright_*.deb
+
 lint: ui/node_modules/.package-lock.json $(TOOLS)/bin/mypy
 	@scripts/install-tools test
 	cargo fmt --all --check
@@ -53,6 +59,19 @@ lint: ui/node_modules/.package-lock.json $(TOOLS)/bin/mypy
 	shellcheck $(SCRIPTS)
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked --workspace --test peers --test parity --test provider -- -D warnings
+
+# Advisories come from the RustSec database, so this needs a network.
+licences: ui/node_modules/.package-lock.json
+	command -v cargo-deny || cargo install --locked cargo-deny
+	cargo deny check licenses advisories
+	scripts/npm-licences
+
+# Runs them all, then fails if one missed its target.
+bench:
+	@scripts/install-tools peers
+	cargo build --locked --release
+	@missed=0; for bench in $(BENCHES); do echo "== $$bench"; python3 $$bench $(BIN)/release/taskwright || missed=1; done; \
+	  exit $$missed
 
 # The files that are made from the code's own definitions. A test fails when one is out of date.
 generate:
