@@ -9,16 +9,19 @@ import "./shell/shell.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { saveAll } from "./api/autosave";
+import { refreshAfter } from "./api/changes";
 import { recordProgress } from "./api/jobs";
-import { queries, refreshAfter } from "./api/queries";
+import { queries } from "./api/queries";
 import { on } from "./api/shell";
 import { App } from "./shell/App";
+import { closeWindow } from "./shell/closing";
 import { applyTheme } from "./shell/theme";
 
 applyTheme();
 window.addEventListener("blur", saveAll);
 on("progress", recordProgress);
 on("changed", refreshAfter);
+on("closing", closeWindow);
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={queries}>

@@ -3,6 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod calls;
+mod closing;
 mod desktop;
 mod session;
 
@@ -46,6 +47,8 @@ fn run(arguments: Arguments) -> Result<()> {
         .plugin(tauri_plugin_notification::init())
         .manage(Session::new(machine::home(&host)?, host))
         .manage(Jobs::default())
+        .manage(closing::Asked::default())
+        .on_window_event(closing::ask_the_page)
         .setup(move |app| {
             app.state::<Session>().start(app.handle(), arguments.studio);
             Ok(())
@@ -53,6 +56,7 @@ fn run(arguments: Arguments) -> Result<()> {
         .invoke_handler(tauri::generate_handler![
             calls::call,
             calls::cancel,
+            closing::answer_closing,
             session::session,
             session::open_studio,
             desktop::pick,

@@ -60,6 +60,8 @@ export async function saveAll() {
   await Promise.all(Object.keys(useDrafts.getState()).map(save));
 }
 
+export const unsavedDrafts = () => Object.entries(useDrafts.getState()).flatMap(([key, draft]) => (draft ? key : []));
+
 export const forgetDrafts = () => useDrafts.setState({}, true);
 
 export function edit<T>(document: Document<T>, onDisk: T, value: T) {

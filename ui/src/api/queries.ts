@@ -4,7 +4,7 @@ import { keepPreviousData, type Query, QueryClient, skipToken, useQueries, useQu
 import { useState } from "react";
 import { toastError } from "../components/Toasts";
 import { asError } from "./errors";
-import type { Change, StudioError } from "./generated";
+import type { StudioError } from "./generated";
 import { type Args, call, type Name, type Result } from "./shell";
 
 export const queries = new QueryClient({
@@ -16,7 +16,9 @@ function queryOf<N extends Name>(name: N, args: Args<N> | null) {
   return { queryKey: [name, args], queryFn: args === null ? skipToken : read(args) } as const;
 }
 
-interface ReadOptions {
+interface ReadOptions<T> {
+  /** Shown until the first result comes. */
+  meanwhile?: T;
   /** Shows the last result while the one for new arguments is on its way. */
   keep?: boolean;
   /** Reads again this often, in milliseconds. */
@@ -24,10 +26,14 @@ interface ReadOptions {
 }
 
 /** Reads an operation's result and keeps it current. `null` arguments read nothing. */
-export function useRead<N extends Name>(name: N, args: Args<N> | null, { keep, every }: ReadOptions = {}) {
+export function useRead<N extends Name>(
+  name: N,
+  args: Args<N> | null,
+  { keep, every, meanwhile }: ReadOptions<Result<N>> = {},
+) {
   return useQuery<Result<N>, StudioError>({
     ...queryOf(name, args),
-    placeholderData: keep ? keepPreviousData : undefined,
+    placeholderData: keep ? keepPreviousData : (meanwhile as never),
     refetchInterval: every,
   });
 }
@@ -53,8 +59,11 @@ export function usePages<N extends Name>(name: N, argsOf: (page: { offset: numbe
   return { head, show, row };
 }
 
-/** These look at the machine or at a repository's history, which is slow, and no edit changes what they find. */
-const ABOUT_THE_MACHINE: string[] = [
+/** No edit changes what these find, and most look at the machine or at a repository's history, which is slow. */
+const STEADY: string[] = [
+  "last_rows",
+  "role_guides",
+  "rubric_templates",
   "session",
   "doctor",
   "harnesses",
@@ -77,23 +86,18 @@ function readAgain(query: Query): Promise<void> {
   return next;
 }
 
-function refreshWhere(wanted: (name: string, args: { id?: string; name?: string }) => boolean) {
+type Wanted = (name: string, args: { id?: string; name?: string }) => boolean;
+
+function readAgainWhere(wanted: Wanted) {
   const all = queries.getQueryCache().getAll();
   return Promise.all(all.filter(({ queryKey }) => wanted(String(queryKey[0]), queryKey[1] ?? {})).map(readAgain));
 }
 
-export const refresh = (...names: Name[]) =>
-  refreshWhere((name) => (names.length ? names.includes(name as Name) : !ABOUT_THE_MACHINE.includes(name)));
+export const refreshWhere = (wanted: Wanted) =>
+  readAgainWhere((name, args) => !STEADY.includes(name) && wanted(name, args));
 
-/** Reads again what a change on disk may have touched. A read of one task or source outlives changes to other tasks. */
-export function refreshAfter({ tasks, runs, settings, sources }: Change) {
-  if (settings || sources) return refresh();
-  const touched = [...tasks, ...runs];
-  return refreshWhere(
-    (name, { id, name: source }) =>
-      !ABOUT_THE_MACHINE.includes(name) && source === undefined && (id === undefined || touched.includes(id)),
-  );
-}
+export const refresh = (...names: Name[]) =>
+  names.length ? readAgainWhere((name) => names.includes(name as Name)) : refreshWhere(() => true);
 
 /** Puts what a write returned where a read would have put it, ahead of any older read that is still on its way. */
 export function remember<N extends Name>(name: N, args: Args<N>, result: Result<N>) {

@@ -14,6 +14,7 @@ export const call = <N extends Name>(name: N, args: Args<N>, job: string | null 
 
 export const shell = {
   cancel: (job: string) => invoke<void>("cancel", { job }),
+  answerClosing: (close: boolean) => invoke<void>("answer_closing", { close }),
   session: () => invoke<WindowSession>("session"),
   openStudio: (request: { path: string | null; create: boolean; examples: boolean }) =>
     invoke<WindowSession>("open_studio", request),
@@ -25,6 +26,7 @@ export const shell = {
 interface Events {
   progress: { job: string; progress: Progress };
   changed: Change;
+  closing: null;
   "tauri://drag-enter": { paths: string[] };
   "tauri://drag-leave": null;
   "tauri://drag-drop": { paths: string[] };

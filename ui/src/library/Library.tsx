@@ -3,6 +3,7 @@ import { ChevronRight, Search, SearchX } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import type { TaskRow, Verdict } from "../api/generated";
 import { useRead } from "../api/queries";
+import { useTaskRows } from "../api/rows";
 import { Badge, TrialDots, VERDICTS, VerdictBadge } from "../components/Badges";
 import { Button, Keys, Spinner } from "../components/Button";
 import { type Choice, SearchField, Segments } from "../components/Fields";
@@ -23,14 +24,24 @@ import { openNewTask } from "./NewTaskDialog";
 import { nextStepOf, taskCommands } from "./taskActions";
 
 export function Library() {
-  const rows = useRead("task_rows", {});
+  const rows = useTaskRows();
   const hasSource = useSources().length > 0;
   const step = hasSource
     ? { title: "New task", run: () => openNewTask() }
     : { title: "Import a repository", run: () => openImport() };
   return (
     <>
-      <Header title="Library" step={step} />
+      <Header
+        title="Library"
+        step={step}
+        note={
+          rows.isPlaceholderData && (
+            <span className="row faint small" aria-busy>
+              <Spinner /> Checking for changes
+            </span>
+          )
+        }
+      />
       <Loaded query={rows}>{(all) => (all.length === 0 ? <GettingStarted /> : <Tasks all={all} />)}</Loaded>
     </>
   );

@@ -2,6 +2,7 @@ import { useState } from "react";
 import type { CommitSummary } from "../api/generated";
 import { runJob } from "../api/jobs";
 import { change, useRead } from "../api/queries";
+import { useTaskRows } from "../api/rows";
 import { Button } from "../components/Button";
 import { closeDialog, FormDialog, openDialog } from "../components/Dialog";
 import { Select, TextField } from "../components/Fields";
@@ -24,7 +25,7 @@ const BLANK = "/";
 
 function NewTaskDialog({ source: given, commit }: Start) {
   const sources = useSources();
-  const taken = useRead("task_rows", {}).data?.map(({ id }) => id) ?? [];
+  const taken = useTaskRows().data?.map(({ id }) => id) ?? [];
   const [chosen, setSource] = useState(given);
   const [title, setTitle] = useState("");
   const [typedId, setId] = useState<string>();

@@ -4,6 +4,7 @@ import { runJob } from "../api/jobs";
 import { change, refresh, reporting, useRead } from "../api/queries";
 import { Glyph } from "../components/Badges";
 import { Button, IconButton, Link } from "../components/Button";
+import { openDialog } from "../components/Dialog";
 import { Scroll, Section } from "../components/Layout";
 import { askForPath } from "../components/PathField";
 import { Loaded } from "../components/States";
@@ -11,6 +12,7 @@ import { Sentence } from "../components/Text";
 import { toast } from "../components/Toasts";
 import { counted } from "../lib/words";
 import { READINESS } from "../library/GettingStarted";
+import { CleanDialog } from "./CleanDialog";
 
 const AREAS: Record<DoctorCheck["area"], string> = {
   sandbox: "Sandboxes",
@@ -75,6 +77,13 @@ export function MachinePane() {
           </Loaded>
           <Hosts />
           <Vault home={doctor.data?.home} />
+          <Section title="Caches">
+            <div className="row">
+              <Button small onPress={() => openDialog(<CleanDialog />)}>
+                Free disk space…
+              </Button>
+            </div>
+          </Section>
         </div>
       </Scroll>
     </aside>

@@ -1,7 +1,8 @@
 import { Database } from "lucide-react";
 import { useState } from "react";
 import * as Aria from "react-aria-components";
-import { useRead } from "../api/queries";
+import { useTaskRows } from "../api/rows";
+
 import { VERDICTS } from "../components/Badges";
 import { Keys } from "../components/Button";
 import { closeDialog, Dialog, Modal, openDialog } from "../components/Dialog";
@@ -19,7 +20,7 @@ export const openShortcuts = () => openDialog(<Shortcuts offered={commandGroups(
 const MOST_IN_A_GROUP = 12;
 
 function usePlaces(): CommandGroup[] {
-  const tasks = (useRead("task_rows", {}).data ?? []).map(({ id, title, verdict }) => ({
+  const tasks = (useTaskRows().data ?? []).map(({ id, title, verdict }) => ({
     title,
     detail: id,
     icon: VERDICTS[verdict].icon,
@@ -36,12 +37,20 @@ function usePlaces(): CommandGroup[] {
   ];
 }
 
+/** The very title comes first, then one that starts with what was typed. */
+function distance(command: Command | undefined, query: string) {
+  const [title, typed] = [command?.title.toLowerCase() ?? "", query.trim().toLowerCase()];
+  return title === typed ? 0 : title.startsWith(typed) ? 1 : 2;
+}
+
 function Palette({ offered }: { offered: CommandGroup[] }) {
   const [query, setQuery] = useState("");
   const fits = ({ title, detail = "" }: Command) => hasWords(`${title} ${detail}`, query);
+  const closer = (a?: Command, b?: Command) => distance(a, query) - distance(b, query);
   const groups = [...offered, ...usePlaces()]
-    .map(({ name, commands }) => ({ name, commands: commands.filter(fits).slice(0, MOST_IN_A_GROUP) }))
-    .filter(({ commands }) => commands.length > 0);
+    .map(({ name, commands }) => ({ name, commands: commands.filter(fits).sort(closer).slice(0, MOST_IN_A_GROUP) }))
+    .filter(({ commands }) => commands.length > 0)
+    .sort((a, b) => closer(a.commands[0], b.commands[0]));
   // The command runs once the palette has given the focus back, since it may move the focus itself.
   const closing = (command: Command) => () => {
     closeDialog();

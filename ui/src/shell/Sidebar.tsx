@@ -1,8 +1,10 @@
 import { ChevronsUpDown, Database, Plus, Search } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import icon from "../../../src-tauri/icons/icon.svg";
+import { useRunningRows } from "../api/changes";
 import { useJobs } from "../api/jobs";
-import { useRead } from "../api/queries";
+import { useTaskRows } from "../api/rows";
+
 import { Glyph, VERDICTS } from "../components/Badges";
 import { Button, IconButton, Keys, Spinner } from "../components/Button";
 import { JobProgress } from "../components/JobProgress";
@@ -80,7 +82,8 @@ function Heading({ title, add, shortcut, onAdd }: { title: string; add: string; 
 
 function Tasks() {
   const route = useRoute();
-  const { data } = useRead("task_rows", {});
+  const { data } = useTaskRows();
+  useRunningRows(data);
   const rows = useMemo(() => data?.filter((row) => !row.archived) ?? [], [data]);
   if (rows.length === 0) return <div className="grow" />;
   const screen = route.screen === "validate" || route.screen === "export" ? route.screen : "author";

@@ -2,6 +2,7 @@ import { Circle, CircleCheck, CircleSlash, History, OctagonAlert } from "lucide-
 import type { ReactNode } from "react";
 import type { DeidSummary, TaskRow } from "../api/generated";
 import { useRead } from "../api/queries";
+import { useTaskRows } from "../api/rows";
 import { Glyph, type Look } from "../components/Badges";
 import { Menu } from "../components/Menu";
 import { openNewTask } from "../library/NewTaskDialog";
@@ -58,7 +59,7 @@ export function Stages({ route, children }: { route: Route; children: (source: s
 }
 
 function StageHeader({ current, task, source }: { current: string; task?: string; source?: string }) {
-  const row = useRead("task_rows", {}).data?.find(({ id }) => id === task);
+  const row = useTaskRows().data?.find(({ id }) => id === task);
   const deid = useRead("deid_summary", source ? { name: source } : null).data;
   const states = statesOf(source !== undefined, deid, row);
   const open = (screen: Stage) => {

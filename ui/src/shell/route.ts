@@ -11,7 +11,7 @@ export type Route =
   | { screen: "source" | "deid"; source?: string; task?: string }
   | ({ screen: "author"; task: string } & Place)
   | { screen: "validate" | "export"; task: string }
-  | { screen: "trial"; task: string; dir: string; test?: string; criterion?: string };
+  | { screen: "trial"; task: string; dir: string; test?: string; criterion?: string; blind?: boolean };
 
 const HOME: Route = { screen: "library" };
 const useHistory = create<{ route: Route; past: Route[] }>(() => ({ route: HOME, past: [] }));

@@ -1,5 +1,17 @@
-import { ArrowLeft, ChartNoAxesColumn, Command, Keyboard, Library, Monitor, Moon, Settings, Sun } from "lucide-react";
+import {
+  ArrowLeft,
+  ChartNoAxesColumn,
+  Command,
+  Keyboard,
+  Library,
+  Monitor,
+  Moon,
+  Settings,
+  Sun,
+  X,
+} from "lucide-react";
 import { useEffect } from "react";
+import { closeWindow } from "./closing";
 import { runShortcut, useCommands } from "./commands";
 import { openPalette, openShortcuts } from "./Palette";
 import { go, goBack } from "./route";
@@ -23,6 +35,7 @@ export function useWindowCommands() {
     { title: "Light theme", icon: Sun, run: () => chooseTheme("light") },
     { title: "Dark theme", icon: Moon, run: () => chooseTheme("dark") },
     { title: "Follow the system's theme", icon: Monitor, run: () => chooseTheme("system") },
+    { title: "Close the window", icon: X, shortcut: "mod+q", run: closeWindow },
   ]);
 }
 

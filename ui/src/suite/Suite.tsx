@@ -1,5 +1,5 @@
 import "./suite.css";
-import { FileSpreadsheet, Grid2x2, PackageCheck, Pencil, Play, Plus, Trash2, Trophy } from "lucide-react";
+import { Cloud, FileSpreadsheet, Grid2x2, PackageCheck, Pencil, Play, Plus, Trash2, Trophy } from "lucide-react";
 import { useState } from "react";
 import { change, reporting, useRead } from "../api/queries";
 import { Button } from "../components/Button";
@@ -13,7 +13,7 @@ import { counted } from "../lib/words";
 import { editSettings, without } from "../settings/document";
 import { useCommands } from "../shell/commands";
 import { Header } from "../shell/Header";
-import { openStart } from "../validate/StartDialog";
+import { openHarbor, openStart } from "../validate/StartDialog";
 import { Coverage } from "./Coverage";
 import { Leaderboard } from "./Leaderboard";
 import { SuiteDialog } from "./SuiteDialog";
@@ -58,6 +58,12 @@ export default function Suite() {
     { title: "New suite…", icon: Plus, run: edit() },
     { title: "Choose the suite's tasks…", icon: Pencil, disabled: !suite, run: edit(chosen) },
     { title: "Delete the suite", icon: Trash2, disabled: !suite, run: remove },
+    {
+      title: "Run the trials on Harbor…",
+      icon: Cloud,
+      disabled: validate.disabled,
+      run: () => openHarbor(members?.tasks ?? []),
+    },
     { title: "Write the report to a folder…", icon: FileSpreadsheet, run: writeReport },
   ];
   useCommands("Suite", [

@@ -2,6 +2,7 @@ import { Square, SquareCheck } from "lucide-react";
 import { useState } from "react";
 import type { SuiteSettings } from "../api/generated";
 import { useRead } from "../api/queries";
+import { useTaskRows } from "../api/rows";
 import { VerdictBadge } from "../components/Badges";
 import { Button } from "../components/Button";
 import { FormDialog } from "../components/Dialog";
@@ -22,7 +23,7 @@ export function SuiteDialog({ was, given, onSaved }: SuiteDialogProps) {
   const [tasks, setTasks] = useState(new Set(given?.tasks));
   const [query, setQuery] = useState("");
   const [cursor, setCursor] = useState(0);
-  const rows = (useRead("task_rows", {}).data ?? []).filter((row) => !row.archived && fits(row, query));
+  const rows = (useTaskRows().data ?? []).filter((row) => !row.archived && fits(row, query));
   const existing = useRead("settings", {}).data?.suites ?? {};
   const taken = name !== was && name in existing;
   const toggle = (index: number) => {

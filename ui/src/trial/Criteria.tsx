@@ -26,17 +26,17 @@ const LABELS = [
 
 export function Criteria({ task, trial: { dir, criteria }, opened, onQuote }: CriteriaProps) {
   const rubric = useRead("task_draft", { id: task }).data?.rubric?.criterion;
-  const labels = useRead("calibration", { id: task }).data?.labels;
+
   const scripted =
     useRead("settings", {}).data?.judge?.provider === SCRIPTED && criteria.some(({ votes }) => votes.length > 0);
   const first = opened ?? criteria.find((it) => lookOf(it) === UNMET)?.id;
-  const label = reporting((criterion: string, holds: boolean) => change("label_criterion", { dir, criterion, holds }));
+
   return (
     <Section title="Rubric" actions={scripted && <ScriptedBadge />}>
       <ul className="card rows">
         {criteria.map((result) => {
           const { id, kind, holds, reason, votes, overridden } = result;
-          const mine = labels?.find((it) => it.dir === dir && it.criterion === id);
+
           const summary = (
             <>
               <Glyph look={lookOf(result)} />
@@ -68,17 +68,7 @@ export function Criteria({ task, trial: { dir, criteria }, opened, onQuote }: Cr
                     {vote.searched.length > 0 && <p className="faint">Looked for: {vote.searched.join(", ")}</p>}
                   </div>
                 ))}
-                {votes.length > 0 && (
-                  <div className="row small">
-                    <span className="grow faint">Your label</span>
-                    <Segments
-                      label={`Your label for ${id}`}
-                      choices={LABELS}
-                      value={mine ? `${mine.holds}` : null}
-                      onChange={(it) => label(id, it === "true")}
-                    />
-                  </div>
-                )}
+                {votes.length > 0 && <OwnLabel task={task} dir={dir} criterion={id} />}
                 <Override dir={dir} result={result} />
               </Fold>
             </li>
@@ -86,6 +76,23 @@ export function Criteria({ task, trial: { dir, criteria }, opened, onQuote }: Cr
         })}
       </ul>
     </Section>
+  );
+}
+
+export function OwnLabel({ task, dir, criterion }: { task: string; dir: string; criterion: string }) {
+  const labels = useRead("calibration", { id: task }).data?.labels;
+  const mine = labels?.find((it) => it.dir === dir && it.criterion === criterion);
+  const label = reporting((holds: string) => change("label_criterion", { dir, criterion, holds: holds === "true" }));
+  return (
+    <div className="row small">
+      <span className="grow faint">Your label</span>
+      <Segments
+        label={`Your label for ${criterion}`}
+        choices={LABELS}
+        value={mine ? `${mine.holds}` : null}
+        onChange={label}
+      />
+    </div>
   );
 }
 

@@ -15,6 +15,7 @@ import { SCRIPTED } from "../settings/document";
 import { useCommands } from "../shell/commands";
 import { go } from "../shell/route";
 import { Caveats, lookOf } from "../validate/TrialList";
+import { BlindLabels } from "./BlindLabels";
 import { Grade } from "./Grade";
 import { TestResults } from "./TestResults";
 import { Transcript } from "./Transcript";
@@ -34,16 +35,18 @@ interface TrialProps {
   /** What to open on. */
   test?: string;
   criterion?: string;
+  /** Hides every verdict, for labelling. */
+  blind?: boolean;
 }
 
-export default function Trial({ task, dir, test, criterion }: TrialProps) {
+export default function Trial({ task, dir, test, criterion, blind }: TrialProps) {
   const [view, setView] = useState<View>(test ? "tests" : "transcript");
   const [quote, setQuote] = useState<Quote>();
   const [other, setOther] = useState<string>();
   const detail = useRead("trial", { dir });
   const second = useRead("trial", other ? { dir: other } : null);
   const others = (useRead("trial_list", { id: task }).data ?? [])
-    .filter((row) => row.dir !== dir)
+    .filter((row) => row.dir !== dir && !blind)
     .map((row, at) => ({
       title: `Compare with ${row.agent}`,
       detail: `${lookOf(row).label} · ${ago(new Date(row.started))} · ${at + 1}`,
@@ -87,12 +90,22 @@ export default function Trial({ task, dir, test, criterion }: TrialProps) {
       <Loaded query={detail}>
         {(it) => (
           <div className="panes">
-            <Record detail={it} view={view} test={test} quote={quote?.source === view ? quote : undefined} />
+            <Record
+              detail={it}
+              blind={blind}
+              view={view}
+              test={test}
+              quote={quote?.source === view ? quote : undefined}
+            />
             {other ? (
               <Loaded query={second}>{(that) => <Record key={other} detail={that} view={view} />}</Loaded>
             ) : (
               <aside className="pane evidence grade" aria-label="Grade">
-                <Grade detail={it} criterion={criterion} onQuote={jump} />
+                {blind ? (
+                  <BlindLabels task={task} dir={dir} />
+                ) : (
+                  <Grade detail={it} criterion={criterion} onQuote={jump} />
+                )}
               </aside>
             )}
           </div>
@@ -102,7 +115,13 @@ export default function Trial({ task, dir, test, criterion }: TrialProps) {
   );
 }
 
-function Record({ detail, view, test, quote }: { detail: TrialDetail; view: View; test?: string; quote?: Quote }) {
+interface RecordProps extends Pick<TrialProps, "test" | "blind"> {
+  detail: TrialDetail;
+  view: View;
+  quote?: Quote;
+}
+
+function Record({ detail, view, test, quote, blind }: RecordProps) {
   const { row, trial, reply } = detail;
   const running = row.state === "running";
   const agent = useRead("settings", {}).data?.agents[row.agent];
@@ -110,7 +129,7 @@ function Record({ detail, view, test, quote }: { detail: TrialDetail; view: View
   const title = (
     <>
       <h2 className="clip">{row.agent}</h2>
-      {running ? <Badge tone="info">Running</Badge> : <LookBadge look={lookOf(row)} />}
+      {running ? <Badge tone="info">Running</Badge> : !blind && <LookBadge look={lookOf(row)} />}
       <Caveats row={row} scripted={(trial?.settings ?? agent)?.provider === SCRIPTED} />
     </>
   );

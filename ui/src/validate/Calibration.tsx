@@ -1,4 +1,4 @@
-import { RefreshCw } from "lucide-react";
+import { EyeOff, RefreshCw } from "lucide-react";
 import type { Agreement } from "../api/generated";
 import { runJob } from "../api/jobs";
 import { useRead } from "../api/queries";
@@ -9,6 +9,8 @@ import { Section } from "../components/Layout";
 import { Banner, Loaded } from "../components/States";
 import { counted, span } from "../lib/words";
 import { JudgeDialog } from "../settings/JudgeDialog";
+import { useCommands } from "../shell/commands";
+import { go } from "../shell/route";
 
 function inWords({ agreed, labelled, interval, kappa }: Agreement) {
   const figures = [
@@ -19,7 +21,10 @@ function inWords({ agreed, labelled, interval, kappa }: Agreement) {
   return labelled === 0 ? "no labels" : figures.filter(Boolean).join(" · ");
 }
 
-export function Calibration({ id }: { id: string }) {
+/** `first` is the trial that labelling starts on. */
+export function Calibration({ id, first }: { id: string; first: string }) {
+  const labelBlind = () => go({ screen: "trial", task: id, dir: first, blind: true });
+  useCommands("Validate", [{ title: "Label the trials blind", icon: EyeOff, run: labelBlind }]);
   const askAgain = () =>
     openDialog(
       <JudgeDialog
@@ -29,9 +34,14 @@ export function Calibration({ id }: { id: string }) {
       />,
     );
   const again = (
-    <Button small variant="ghost" icon={RefreshCw} onPress={askAgain}>
-      Ask again…
-    </Button>
+    <>
+      <Button small variant="ghost" icon={EyeOff} onPress={labelBlind}>
+        Label blind
+      </Button>
+      <Button small variant="ghost" icon={RefreshCw} onPress={askAgain}>
+        Ask again…
+      </Button>
+    </>
   );
   return (
     <Loaded query={useRead("calibration", { id })}>

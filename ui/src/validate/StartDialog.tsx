@@ -12,17 +12,20 @@ import { Section, Stat } from "../components/Layout";
 import { Banner, ErrorNote } from "../components/States";
 import { Sentence } from "../components/Text";
 import { toast } from "../components/Toasts";
+import { useSettled } from "../lib/hooks";
 import { counted, dollars, figure } from "../lib/words";
 import { openAgent } from "../settings/AgentDialog";
 import { describe, SANDBOXES, SCRIPTED } from "../settings/document";
 import { go } from "../shell/route";
-import { requestFor, start, topicOf } from "./runs";
+import { aboutRun, requestFor, start, topicOf } from "./runs";
 
 export const openStart = (ids: string[], fresh = false) =>
   openDialog(<WithSettings>{(settings) => <Start ids={ids} fresh={fresh} settings={settings} />}</WithSettings>);
 
 export const openTry = (id: string, hinted: boolean) =>
   openDialog(<WithSettings>{(settings) => <Try id={id} hinted={hinted} settings={settings} />}</WithSettings>);
+
+export const openHarbor = (ids: string[]) => openDialog(<OnHarbor ids={ids} />);
 
 function WithSettings({ children }: { children: (settings: Settings) => ReactNode }) {
   const settings = useRead("settings", {}).data;
@@ -171,6 +174,33 @@ function Try({ id, hinted, settings }: { id: string; hinted: boolean; settings: 
         <TextField autoFocus rows={2} label="Hint" hint="It is added to the prompt." value={hint} onChange={setHint} />
       )}
       {plan && <Leaves leaves={plan.leaves} />}
+    </FormDialog>
+  );
+}
+
+function OnHarbor({ ids }: { ids: string[] }) {
+  const [typed, setTyped] = useState("docker");
+  const environment = useSettled(typed.trim());
+  const { data: plan, error } = useRead("harbor_plan", environment ? { ids, agents: [], environment } : null, {
+    keep: true,
+  });
+  const run = reporting(() => runJob("validate_on_harbor", { request: requestFor(ids), environment }, aboutRun(ids)));
+  return (
+    <FormDialog
+      title="Run the trials on Harbor"
+      action="Start"
+      canSubmit={!error && plan?.environment === typed.trim()}
+      onSubmit={() => void run()}
+    >
+      <TextField
+        mono
+        autoFocus
+        label="Harbor's environment"
+        hint="Such as docker, podman, modal or daytona. The controls still run here."
+        value={typed}
+        onChange={setTyped}
+      />
+      {error ? <ErrorNote error={error} /> : plan && <Leaves leaves={plan.leaves} />}
     </FormDialog>
   );
 }

@@ -1,10 +1,23 @@
 import "./validate.css";
-import { CircleCheck, FlaskConical, History, Lightbulb, Play, RefreshCw, Square, Upload } from "lucide-react";
+import {
+  CircleCheck,
+  Cloud,
+  FlaskConical,
+  History,
+  Lightbulb,
+  Play,
+  RefreshCw,
+  Scale,
+  Square,
+  Upload,
+} from "lucide-react";
 import type { Settings, TaskStatus } from "../api/generated";
 import { cancelJob, runJob, useJob } from "../api/jobs";
-import { useRead } from "../api/queries";
+import { reporting, useRead } from "../api/queries";
+import { useTaskRows } from "../api/rows";
 import { ScriptedBadge, VERDICTS } from "../components/Badges";
 import { Button } from "../components/Button";
+import { openDialog } from "../components/Dialog";
 import { Findings } from "../components/Findings";
 import { JobProgress } from "../components/JobProgress";
 import { Scroll, Section } from "../components/Layout";
@@ -14,14 +27,16 @@ import { Banner, Loaded } from "../components/States";
 import { Sentence } from "../components/Text";
 import { toast } from "../components/Toasts";
 import { counted, sentence } from "../lib/words";
+import { JudgeDialog } from "../settings/JudgeDialog";
 import { useCommands } from "../shell/commands";
 import { useNextStep } from "../shell/nextStep";
 import { go } from "../shell/route";
+import { judgedTrials } from "../trial/BlindLabels";
 import { Calibration } from "./Calibration";
 import { Controls } from "./Controls";
 import { Matrix } from "./Matrix";
 import { requestFor, start, topicOf } from "./runs";
-import { openStart, openTry } from "./StartDialog";
+import { openHarbor, openStart, openTry } from "./StartDialog";
 import { Tallies } from "./Tallies";
 import { TrialList } from "./TrialList";
 
@@ -54,10 +69,17 @@ function attachJob() {
   });
 }
 
+function regrade(id: string, { judge }: Settings) {
+  const run = reporting(() => runJob("regrade", { ids: [id] }, { topic: topicOf(id), title: `Grading ${id} again` }));
+  const sends = "the prompt, transcript, diff and reply of each trial whose criteria changed";
+  if (judge) openDialog(<JudgeDialog title="Grade the stored trials again" sends={sends} onAsk={() => void run()} />);
+  else void run();
+}
+
 function Evidence({ status, settings }: { status: TaskStatus; settings: Settings }) {
   const { id, verdict, summary, findings, controls, trials, agents, stale } = status;
   const job = useJob(topicOf(id));
-  const row = useRead("task_rows", {}).data?.find((it) => it.id === id);
+  const row = useTaskRows().data?.find((it) => it.id === id);
   const hasAgents = Object.keys(settings.agents).length > 0;
   // Only a judge or an agent can cost money, so without either there is nothing to confirm.
   const run = (fresh: boolean) => () =>
@@ -79,8 +101,15 @@ function Evidence({ status, settings }: { status: TaskStatus; settings: Settings
 
   const more = [
     { title: "Run the controls afresh", icon: RefreshCw, disabled: !!job, run: run(true) },
+    {
+      title: "Grade the stored trials again…",
+      icon: Scale,
+      disabled: !!job || trials.length === 0,
+      run: () => regrade(id, settings),
+    },
     { title: "Try an agent, ungraded…", icon: FlaskConical, disabled: !!job, run: () => openTry(id, false) },
     { title: "Run an agent with a hint…", icon: Lightbulb, disabled: !!job, run: () => openTry(id, true) },
+    { title: "Run the trials on Harbor…", icon: Cloud, disabled: !!job || !hasAgents, run: () => openHarbor([id]) },
     { title: "Attach a Harbor job…", icon: Upload, run: attachJob },
   ];
   useCommands("Validate", [
@@ -88,6 +117,7 @@ function Evidence({ status, settings }: { status: TaskStatus; settings: Settings
     { title: "Cancel the run", icon: Square, shortcut: "mod+.", disabled: !job, run: () => job && cancelJob(job.id) },
     ...more,
   ]);
+  const [judged] = judgedTrials(trials);
   const { label, tone, icon: Icon } = VERDICTS[verdict];
 
   return (
@@ -126,7 +156,7 @@ function Evidence({ status, settings }: { status: TaskStatus; settings: Settings
           <Controls id={id} controls={controls} />
           <Tallies tallies={agents} settings={settings} />
           {trials.length > 0 && <Matrix id={id} trials={trials} />}
-          {trials.some(({ criteria }) => criteria.some(({ votes }) => votes.length > 0)) && <Calibration id={id} />}
+          {judged && <Calibration id={id} first={judged} />}
         </div>
       </Scroll>
       <aside className="pane evidence" aria-label="Findings and trials">

@@ -8,7 +8,9 @@ export function requestFor(ids: string[], more: Partial<ValidateRequest> = {}): 
   return { ids, agents: [], trials: null, sandbox: null, controls_only: false, fresh: false, ...more };
 }
 
-export const start = reporting((request: ValidateRequest) => {
-  const only = request.ids.length === 1 ? request.ids[0] : undefined;
-  return runJob("validate", { request }, { topic: topicOf(only ?? ""), title: `Validating ${only ?? "tasks"}` });
-});
+export function aboutRun(ids: string[]) {
+  const only = ids.length === 1 ? ids[0] : undefined;
+  return { topic: topicOf(only ?? ""), title: `Validating ${only ?? "tasks"}` };
+}
+
+export const start = reporting((request: ValidateRequest) => runJob("validate", { request }, aboutRun(request.ids)));

@@ -16,6 +16,7 @@ pub mod engine;
 pub mod export;
 pub mod housekeeping;
 pub mod interchange;
+pub mod listing;
 mod provenance;
 pub mod reviews;
 pub mod rubrics;
@@ -46,6 +47,7 @@ pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
         export::OPERATIONS,
         housekeeping::OPERATIONS,
         interchange::OPERATIONS,
+        listing::OPERATIONS,
         reviews::OPERATIONS,
         rubrics::OPERATIONS,
         sandboxes::OPERATIONS,

@@ -6,10 +6,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use taskwright_library::task_folder::TASK_FILE;
 use taskwright_library::toml_file;
-use taskwright_model::tags::Tags;
 use taskwright_model::{
-    Bundle, Error, ErrorCode, Finding, FindingCode, Outcome, Result, SetAside, Settings, Severity, TaskFile,
-    TaskStatus, Verdict, Waiver,
+    Bundle, Error, ErrorCode, Finding, FindingCode, Result, SetAside, Settings, TaskFile, TaskStatus, Waiver,
 };
 use taskwright_validate::{Evidence, Standing, unreadable};
 use ts_rs::TS;
@@ -18,7 +16,6 @@ use super::Studio;
 use crate::api::operations;
 
 operations! {
-    task_rows() -> Vec<TaskRow>;
     task_status(id: String) -> TaskStatus;
     check(ids: Vec<String>) -> TaskList;
     set_aside_test(id: String, test: String, reason: String) -> ();
@@ -28,34 +25,6 @@ operations! {
 #[derive(Debug, Serialize, TS)]
 pub struct TaskList {
     pub tasks: Vec<TaskStatus>,
-}
-
-/// A task in a long list.
-#[derive(Debug, Serialize, TS)]
-pub struct TaskRow {
-    pub id: String,
-    pub title: String,
-    pub tags: Tags,
-    pub archived: bool,
-    pub verdict: Verdict,
-    pub summary: String,
-    pub blockers: usize,
-    pub warnings: usize,
-    pub stale: bool,
-    pub running: bool,
-    pub trials: Vec<Outcome>,
-    pub next: NextStep,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, TS)]
-#[serde(rename_all = "kebab-case")]
-pub enum NextStep {
-    Author,
-    Mend,
-    Validate,
-    AddAgent,
-    Harden,
-    Export,
 }
 
 impl Studio {
@@ -75,33 +44,7 @@ impl Studio {
         Ok(TaskList { tasks: self.statuses(ids)? })
     }
 
-    /// Archived tasks too.
-    pub fn task_rows(&self) -> Result<Vec<TaskRow>> {
-        let settings = self.settings()?;
-        let row = |id: &String| {
-            let status = self.status(id, &settings);
-            let count = |severity| {
-                status.findings.iter().filter(|found| found.severity == severity && found.waived.is_none()).count()
-            };
-            TaskRow {
-                archived: self.library.task_file(id).is_ok_and(|file| file.archived),
-                verdict: status.verdict,
-                blockers: count(Severity::Blocker),
-                warnings: count(Severity::Warning),
-                stale: !status.stale.is_empty(),
-                running: self.evidence(id).is_busy(),
-                trials: status.trials.iter().map(|trial| trial.grade.outcome).collect(),
-                next: next_step(&status),
-                id: status.id,
-                title: status.title,
-                tags: status.tags,
-                summary: status.summary,
-            }
-        };
-        Ok(self.library.task_ids()?.par_iter().map(row).collect())
-    }
-
-    fn status(&self, id: &str, settings: &Settings) -> TaskStatus {
+    pub(super) fn status(&self, id: &str, settings: &Settings) -> TaskStatus {
         let status = self
             .checked_bundle(id)
             .and_then(|(bundle, findings)| Ok(Standing::of(&bundle, settings, &self.evidence(id))?.status(findings)));
@@ -161,18 +104,5 @@ impl Studio {
         let mut file = self.library.task_file(id)?;
         edit(&mut file, reason.trim().to_owned())?;
         toml_file::save(&self.library.task_dir(id)?.join(TASK_FILE), &file)
-    }
-}
-
-fn next_step(status: &TaskStatus) -> NextStep {
-    match status.verdict {
-        Verdict::Broken => NextStep::Mend,
-        Verdict::Draft if status.findings.iter().any(|finding| finding.code == FindingCode::Incomplete) => {
-            NextStep::Author
-        }
-        Verdict::Unproven if status.agents.iter().all(|tally| tally.scripted) => NextStep::AddAgent,
-        Verdict::Draft | Verdict::Unproven => NextStep::Validate,
-        Verdict::TooEasy => NextStep::Harden,
-        Verdict::Hard => NextStep::Export,
     }
 }

@@ -121,8 +121,8 @@ impl Studio {
         Ok(result)
     }
 
-    /// Passes every kept version of every task through `rewrite`, and drops the search index. The caller holds the
-    /// studio's lock.
+    /// Passes every kept version of every task through `rewrite`, and drops what was kept for listing and searching.
+    /// The caller holds the studio's lock.
     pub fn rewrite_history(&self, rewrite: &dyn Fn(&Tree) -> Result<Tree>) -> Result<()> {
         for id in files::names_in(&self.history_dir())? {
             let mut history = History::open(self.library.own(&self.history_dir().join(id))?.to_owned());
@@ -134,6 +134,7 @@ impl Studio {
             }
             history.save(true)?;
         }
+        files::remove(&self.last_rows_file()?)?;
         files::remove(&crate::index::file(&self.library))
     }
 
