@@ -102,7 +102,7 @@ fn runs(text: &str) -> Vec<Run<'_>> {
         start += usize::from(bytes[..start].ends_with(b"\\"));
         at = end;
         // Encoded text is next to never in lower-case letters alone, and most long words are.
-        if !bytes[start + 1..end].iter().any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()) {
+        if !bytes[start..end].iter().skip(1).any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()) {
             continue;
         }
         if let Some(run) = decode(text, start..end) {
