@@ -45,6 +45,22 @@ fn an_environment_that_does_not_work_is_named() {
 }
 
 #[test]
+fn bytecode_from_set_up_never_hides_an_edit_of_the_same_size() {
+    let world = shop("");
+    let settings = "[environment]\nsetup = ['python3 -m compileall .']\n[tests]\nmode = 'exit-code'\n\
+                    command = 'python3 -c \"import n; assert n.N == 2\"'\n";
+    world.task(
+        "two",
+        &[
+            ("task.toml", &format!("format = 1\ntitle = 'Two'\n{settings}")),
+            ("workspace/n.py", "N = 1\n"),
+            ("solution.patch", "--- a/n.py\n+++ b/n.py\n@@ -1 +1 @@\n-N = 1\n+N = 2\n"),
+        ],
+    );
+    assert_eq!(task(&world, "validate two", 0)["verdict"], "unproven");
+}
+
+#[test]
 fn a_test_that_was_failing_anyway_is_only_noted() {
     let world = shop("");
     world.append("studio/tasks/shop/workspace/tests/old.sh", "t rotten false\n");

@@ -2,6 +2,7 @@
 
 mod controls;
 mod faults;
+mod isolation;
 mod modes;
 mod rubric;
 mod scheduler;
@@ -79,9 +80,14 @@ fn task(world: &World, arguments: &str, exit: i32) -> Value {
 /// Validates with each of `agents` named, so that every one runs.
 #[track_caller]
 fn race(world: &World, agents: &[(&str, &str)]) -> Value {
+    race_in(world, "shop", agents)
+}
+
+#[track_caller]
+fn race_in(world: &World, id: &str, agents: &[(&str, &str)]) -> Value {
     agents.iter().for_each(|(name, command)| add_agent(world, name, command));
     let names = agents.iter().flat_map(|(name, _)| ["--agent", name]);
-    let run = world.run(["validate", "--json"].into_iter().chain(names));
+    let run = world.run(["validate", id, "--json"].into_iter().chain(names));
     assert_ne!(run.code, Some(2), "{run}");
     let task = run.json()["tasks"][0].take();
     assert_ne!(task["verdict"], "broken", "{run}");

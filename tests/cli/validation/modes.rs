@@ -94,7 +94,8 @@ fn a_task_with_its_own_verifier_and_solver_is_graded_where_the_work_was_done() {
         ],
     );
     let forge = "mkdir -p /logs/verifier; echo '{\"reward\": 1}' >/logs/verifier/reward.json; ls /tests";
-    let task = race(&world, &[("maker", "touch /tmp/made"), ("forger", forge), ("silencer", "touch /tmp/silence")]);
+    let task =
+        race_in(&world, "own", &[("maker", "touch /tmp/made"), ("forger", forge), ("silencer", "touch /tmp/silence")]);
     assert_outcomes(&task, &[("maker", "pass"), ("forger", "fail"), ("silencer", "no-verdict")]);
     assert_eq!(trial_file(&world, trial(&task, "forger"), "reply.md").trim(), "");
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use taskwright_model::{At, Error, Result, Settings, text};
+use walkdir::WalkDir;
 
 use crate::files::{self, Lock};
 use crate::{Store, toml_file};
@@ -25,8 +26,9 @@ impl Library {
     /// Makes `dir` a studio, adding only the files that it lacks.
     pub fn init(dir: &Path) -> Result<Self> {
         std::fs::create_dir_all(dir.join("tasks")).at(dir)?;
+        let library = Self { root: dir.canonicalize().at(dir)? };
         for (name, content) in NEW_STUDIO {
-            match files::read_text(&dir.join(name))? {
+            match files::read_text(library.own(&library.root.join(name))?)? {
                 None => files::write_atomic(&dir.join(name), content)?,
                 Some(own) if name == ".gitignore" && !own.contains(".taskwright") => {
                     files::write_atomic(&dir.join(name), format!("{}\n{content}", own.trim_end()))?;
@@ -49,12 +51,25 @@ impl Library {
         for name in [SETTINGS, "tasks", "snapshots", "runs", ".taskwright"] {
             library.own(&root.join(name))?;
         }
+        // These are written and swept without a look at each path, and a clone can bring links into them.
+        for name in ["snapshots", ".taskwright"] {
+            for found in WalkDir::new(root.join(name)).max_depth(2).into_iter().flatten() {
+                if found.path_is_symlink() {
+                    library.own(found.path())?;
+                }
+            }
+        }
         Ok(library)
     }
 
     /// Refuses a path that leaves the studio through a link, so that a shared studio cannot reach the user's files.
+    /// The user's `.git` and `.env` count as outside.
     pub fn own<'a>(&self, path: &'a Path) -> Result<&'a Path> {
-        let leaves = |link: &Path| !link.canonicalize().is_ok_and(|target| target.starts_with(&self.root));
+        let is_shared = |target: PathBuf| {
+            let top = target.strip_prefix(&self.root).ok().and_then(|inside| inside.iter().next());
+            top.is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
+        };
+        let leaves = |link: &Path| !link.canonicalize().is_ok_and(is_shared);
         match path.ancestors().take_while(|part| *part != self.root).find(|part| part.is_symlink() && leaves(part)) {
             Some(link) => Err(Error::invalid("is a link that leads out of the studio")
                 .in_file(link)
