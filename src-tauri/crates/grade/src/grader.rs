@@ -52,6 +52,12 @@ impl<'a> Grader<'a> {
         Ok(examination)
     }
 
+    /// Whether nothing of `work` is left once hooks and tests are put back, so that the tests would see no change.
+    pub fn undoes(&self, work: &Tree) -> Result<bool> {
+        let tested = |tree| stage(&self.plan, self.bundle, tree).map(|staged| staged.for_tests);
+        Ok(tested(work)? == tested(&self.bundle.agent.workspace)?)
+    }
+
     /// Everything under `[tests]`, without the rubric's checks.
     pub fn test(&self, work: &Tree, job: &Job) -> Result<Examination> {
         let staged = stage(&self.plan, self.bundle, work)?;

@@ -3,6 +3,7 @@
 use std::fs::{self, File, FileTimes, Permissions};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use rayon::prelude::*;
 use taskwright_library::files::{self, Lock, UNFINISHED};
@@ -129,6 +130,14 @@ pub fn copy(from: &Path, to: &Path, hollow: &[&Path]) -> Result<()> {
         }
     }
     plain_files.par_iter().with_min_len(64).try_for_each(|(from, to)| copy_file(from, to).at(to))
+}
+
+/// Makes every file a minute old. Python tells a stale `.pyc` by its source's size and its time in whole seconds, so
+/// it would miss an edit of the same size that follows a quick set-up.
+pub fn backdate(folder: &Path) -> Result<()> {
+    let earlier = SystemTime::now() - Duration::from_secs(60);
+    let mut files = WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    files.try_for_each(|file| File::open(file.path()).and_then(|open| open.set_modified(earlier)).at(file.path()))
 }
 
 fn copy_file(from: &Path, to: &Path) -> std::io::Result<()> {

@@ -53,6 +53,9 @@ pub fn run(site: &Site, side: &AgentSide, target: &Path, job: &Job) -> Result<Re
     let root = scratch.path().join("root");
     let workspace = disk::under(&root, WORKSPACE_DIR);
     folder::write(&side.workspace, &workspace)?;
+    if !side.environment.setup.is_empty() {
+        disk::backdate(&workspace)?;
+    }
     match init_repository(&workspace, &side.workspace, side.environment.version_tag.as_deref()) {
         Err(error) if error.code == ErrorCode::Invalid => {
             return Ok(Err(Broken { what: error.message, log: String::new() }));

@@ -43,6 +43,9 @@ impl Bench<'_> {
             outcome,
             reason,
         };
+        if !grader.plan.expected.target.is_empty() && grader.undoes(&tree)? {
+            return Ok(run(Outcome::Fail, "it is undone before grading, and doing nothing fails".to_owned()));
+        }
         if let Some(sample) = sample {
             let results = sample.test(&tree, job)?.results;
             let mut targets = results.iter().filter(|test| grader.plan.expected.target.contains(&test.id));
