@@ -66,13 +66,14 @@ fn only_an_allowed_verdict_leaves_and_a_refusal_writes_nothing() {
 
 #[test]
 fn a_name_from_the_vault_never_leaves_and_is_only_counted() {
-    let world = super::quick_world();
+    let mut world = super::quick_world();
+    world.set_env("TASKWRIGHT_SEED", "export");
     world.write("company/greet.sh", "echo hel\n");
     world.write("company/NOTES", "Quillmere greets you.\n");
     world.run(["import", "../company", "--name", "company"]).exits(0);
     // The grader's own source holds the second word, and that gives nothing away.
     world.run(["deid", "apply", "company", "--term", "Quillmere", "--term", "subreaper", "--accept"]).exits(0);
-    world.run(["task", "new", "greet", "--source", "company", "--test", "sh tests/run.sh"]).exits(0);
+    world.run(["task", "new", "greet", "--source", "company", "--test", "sh tests/run.sh $REPORT"]).exits(0);
     world.task(
         "greet",
         &[("prompt.md", "Say hello.\n"), ("hidden/tests/run.sh", super::TESTS), ("solution.patch", super::SOLUTION)],

@@ -137,6 +137,25 @@ fn a_plain_project_with_several_problems_is_a_task_for_each() {
 }
 
 #[test]
+fn a_heap_of_solution_files_and_an_oddly_named_grader_find_their_places() {
+    let world = quick_world();
+    for (path, content) in [
+        ("environment/PROBLEM.md", "Add the tax.\n"),
+        ("environment/server/main.sh", "echo 10\n"),
+        ("environment/db/rates.bin", "\0none"),
+        ("grader/submit_prices.sh", "cd ../environment/server && [ \"$(sh main.sh)\" = 12 ]\n"),
+        ("solution/main.sh", "sh tax.sh\n"),
+        ("solution/tax.sh", "grep -q fifth ../db/rates.bin && echo 12\n"),
+        ("solution/rates.bin", "\0fifth"),
+    ] {
+        world.write(format!("till/{path}"), content);
+    }
+    assert!(import(&world, "../till").to_string().contains("runs grader/submit_prices.sh"));
+    assert!(world.read("studio/tasks/till/solution.patch").contains("+++ b/server/tax.sh"));
+    assert_eq!(world.run(["validate", "--json"]).exits(0).json()["tasks"][0]["verdict"], "unproven");
+}
+
+#[test]
 fn swe_bench_records_keep_every_field() {
     let world = quick_world();
     let record = |id: &str| {

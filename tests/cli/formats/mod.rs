@@ -3,6 +3,7 @@
 mod export;
 mod grading;
 mod import;
+mod teamwork;
 #[path = "../../parity/twins.rs"]
 mod twins;
 

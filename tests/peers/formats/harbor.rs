@@ -1,5 +1,6 @@
 //! Real Harbor: its loader, linter and digests, and trials on Podman.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde_json::{Value, json};
@@ -8,7 +9,8 @@ use taskwright_core::library::files::names_in;
 use taskwright_core::library::{Library, folder};
 use taskwright_core::model::Settings;
 use taskwright_test_support::podman::Podman;
-use taskwright_test_support::{Run, World, peer};
+use taskwright_test_support::scripted::{Reply, ScriptedModel};
+use taskwright_test_support::{Protocol, Run, World, peer};
 
 use super::{shop, twins};
 
@@ -80,6 +82,41 @@ fn harbor_loads_and_lints_a_suite_and_every_example_and_computes_our_digests() {
 
     world.append("out/cart/task.toml", "\n[verifer]\n");
     harbor(&world, &["lint", "../out/cart"]).exits(1);
+}
+
+/// Installing a real harness in Harbor's sandbox takes the internet, so this stops where Harbor's own checks end.
+#[test]
+fn harbor_accepts_our_job_for_each_harness_that_it_has() {
+    let (podman, mut world) = (Podman::start(), shop());
+    let model = ScriptedModel::start(|_| Reply::say("Never asked.")).unwrap();
+    podman.serve(&mut world);
+    world.provider("messages", Protocol::Anthropic, &model);
+    world.provider("responses", Protocol::Openai, &model);
+    let real = peer::harbor().join("bin");
+    world.write("bin/harbor", format!("#!/bin/sh\nexec {}/harbor \"$@\" --dry-run\n", real.display()));
+    std::fs::set_permissions(world.path("bin/harbor"), PermissionsExt::from_mode(0o755)).unwrap();
+    let path = std::env::var("PATH").unwrap();
+    world.set_env("PATH", format!("{}:{path}:{}", world.path("bin").display(), real.display()));
+    let agent = |harness: &str, provider: &str, more: &str| {
+        format!(
+            "[agents.{harness}]\nharness = '{harness}'\nprovider = '{provider}'\nmodel = 'made-up'\neffort = 'high'\n{more}\n"
+        )
+    };
+    let agents = [
+        agent("claude-code", "messages", "max_turns = 9\ncontext_tokens = 200000"),
+        agent("codex", "responses", "context_tokens = 200000"),
+        agent("goose", "responses", "max_turns = 9\ncontext_tokens = 200000"),
+        agent("mini-swe-agent", "messages", "max_turns = 9"),
+    ];
+    let settings = "format = 1\n[validation]\ntrials = 1\nrepeats = 1\nretries = 0\nprobe_seconds = 0\n";
+    world.write("studio/taskwright.toml", format!("{settings}{}", agents.concat()));
+    let validate = || world.run(["validate", "totals", "--engine", "harbor", "--env", "podman"]);
+    validate().exits(0);
+    assert_eq!(world.files_holding("home/cache/harbor", "Dry run OK").len(), agents.len());
+    assert_eq!(world.files_holding("", model.key()), [""; 0]);
+
+    world.write("studio/taskwright.toml", format!("{settings}{}", agent("codex", "responses", "max_turns = 9")));
+    assert!(validate().exits(2).stderr.contains("`max_turns` with codex"));
 }
 
 fn reward(job: &Path) -> Value {

@@ -1,5 +1,6 @@
 //! What the end-to-end tests share.
 
+pub mod corpus;
 pub mod peer;
 pub mod podman;
 mod providers;

@@ -12,6 +12,8 @@ use crate::{ExportFormat, harbor, plain, swe_bench};
 /// Where a task's folder keeps the files that had no place in it.
 const UNMAPPED: &str = "imported";
 const TITLE_LETTERS: usize = 80;
+const STOCK_WORDS: [&str; 10] =
+    ["background", "context", "description", "instructions", "overview", "problem", "statement", "task", "the", "your"];
 
 pub struct Imported {
     pub task: Task,
@@ -122,14 +124,26 @@ impl Imported {
     }
 }
 
-/// The first line that says something: no tag, path, canary or lead-in.
+/// The first line that says something: no code, tag, path, canary, lead-in or stock heading.
 fn first_words(text: &str) -> Option<String> {
-    let lines = text.lines().map(|line| line.trim_start_matches('#').trim());
-    let line = lines
-        .into_iter()
-        .find(|line| line.starts_with(char::is_alphanumeric) && !line.contains("canary") && !line.ends_with(':'))?;
+    let is_stock = |line: &str| line.split_whitespace().all(|word| STOCK_WORDS.contains(&&*word.to_lowercase()));
+    let prose = text.split("```").step_by(2).flat_map(str::lines);
+    let line = prose.map(|line| line.trim_matches(['#', '*', '-']).trim()).find(|line| {
+        line.starts_with(char::is_alphanumeric) && !line.contains("canary") && !line.ends_with(':') && !is_stock(line)
+    })?;
     match line.char_indices().nth(TITLE_LETTERS) {
         Some((end, _)) => Some(format!("{}…", line[..end].trim_end())),
         None => Some(line.to_owned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_title_is_the_first_line_that_says_something() {
+        let prompt = "<files>\n# Your Task\n```sh\n# set up\nset -e\n```\nConsider this:\n## Mend the clock ##\nMore.";
+        assert_eq!(first_words(prompt).as_deref(), Some("Mend the clock"));
     }
 }

@@ -93,6 +93,11 @@ pub fn leaves(value: &Value) -> Vec<String> {
     value.as_object().into_iter().flatten().flat_map(named).collect()
 }
 
+/// The value of a dotted name; null when it is not there.
+pub fn at<'a>(value: &'a Value, name: &str) -> &'a Value {
+    name.split('.').fold(value, |table, key| &table[key])
+}
+
 pub fn text(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)
 }

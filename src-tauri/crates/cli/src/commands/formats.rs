@@ -72,7 +72,7 @@ fn describe_export(page: &mut Page, result: &ExportResult) {
     }
     for task in &result.tasks {
         page.line(format!("{}: {}, written to {}", task.id, task.verdict, task.dir));
-        task.not_carried.iter().for_each(|limit| page.line(format!("  {limit}")));
+        task.notes.iter().chain(&task.not_carried).for_each(|limit| page.line(format!("  {limit}")));
     }
     let index = if result.index.is_empty() { String::new() } else { format!(", with {}", result.index.join(" and ")) };
     page.line(format!("Exported {} as {}{index}.", counted(result.tasks.len(), "task"), result.format));

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use taskwright_agent::harness;
 use taskwright_deid::LeakGate;
 use taskwright_formats::engine::{
     Connection, Contestant, Harbor, HarborJob, HarborTrial, LOCAL_ENVIRONMENTS, finished_trials, refuse_reaching_out,
@@ -156,7 +157,7 @@ impl Studio {
         let judge = judge.map(|judge| self.connection(&judge.provider)).transpose()?;
         let rules = &intake.settings.validation;
         let processors = || std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
-        let contestant = Contestant { settings, connection };
+        let contestant = Contestant { pinned: harness::info(settings.harness).pinned, settings, connection };
         let parallel = rules.parallel.unwrap_or_else(processors);
         let (total, mut seen) = (tasks.len(), Vec::new());
         let order = HarborJob {

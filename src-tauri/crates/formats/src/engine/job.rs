@@ -33,6 +33,8 @@ pub struct Connection {
 
 pub struct Contestant {
     pub settings: AgentSettings,
+    /// The version that the studio itself would run, unless the settings name another.
+    pub pinned: Option<String>,
     pub connection: Option<Connection>,
 }
 
@@ -53,11 +55,12 @@ impl HarborJob<'_> {
 }
 
 impl Contestant {
-    /// Refuses an agent that Harbor does not have.
+    /// Refuses an agent that Harbor does not have, or cannot hold to its settings.
     pub fn vet(name: &str, settings: &AgentSettings) -> Result<()> {
         let why = match settings.harness {
             _ if settings.is_scripted() => "the scripted model".to_owned(),
             HarnessKind::Builtin | HarnessKind::Codebuddy => format!("the `{}` harness", settings.harness),
+            HarnessKind::Codex if settings.max_turns.is_some() => "`max_turns` with codex".to_owned(),
             _ => return Ok(()),
         };
         let error = Error::invalid(format!("the agent `{name}` uses {why}, which Harbor cannot run"))
@@ -75,14 +78,38 @@ impl Contestant {
                 "extra_allowed_hosts": [self.connection.as_ref().and_then(Connection::host)]});
         }
         let protocol = self.connection.as_ref().map(|connection| connection.protocol);
-        let takes_turns = matches!(settings.harness, HarnessKind::ClaudeCode | HarnessKind::Goose);
-        json!({
+        let version = settings.version.as_ref().or(self.pinned.as_ref()).map(|version| match settings.harness {
+            // Harbor fetches Goose by its release tag.
+            HarnessKind::Goose if version.starts_with(|first: char| first.is_ascii_digit()) => format!("v{version}"),
+            _ => version.clone(),
+        });
+        let searches = matches!(settings.harness, HarnessKind::ClaudeCode | HarnessKind::Codex);
+        let mut config = json!({
             "name": settings.harness,
             "model_name": protocol.zip(settings.model.as_ref()).map(|(protocol, model)| format!("{protocol}/{model}")),
-            "kwargs": {"version": settings.version, "reasoning_effort": settings.effort, "max_turns": settings.max_turns.filter(|_| takes_turns)},
+            "kwargs": {"version": version, "disable_web_search": searches.then_some(true)},
             "env": env,
-        })
+        });
+        json::merge(&mut config, limits(settings));
+        json::tidy(&mut config);
+        config
     }
+}
+
+/// The settings that change how hard a task is, where Harbor's agent takes them. Null is the harness's own default.
+pub(super) fn limits(settings: &AgentSettings) -> Value {
+    let (turns, context) = (settings.max_turns, settings.context_tokens);
+    let mut limits = match settings.harness {
+        HarnessKind::ClaudeCode => json!({
+            "kwargs": {"max_turns": turns},
+            "env": {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": context.map(|tokens| tokens.to_string())},
+        }),
+        HarnessKind::Codex => json!({"kwargs": {"config": {"model_context_window": context}, "max_turns": turns}}),
+        HarnessKind::MiniSweAgent => json!({"kwargs": {"config": {"agent": {"step_limit": turns}}}}),
+        _ => json!({"kwargs": {"max_turns": turns, "context_limit": context}}),
+    };
+    limits["kwargs"]["reasoning_effort"] = json!(settings.effort);
+    limits
 }
 
 impl Connection {

@@ -103,9 +103,11 @@ impl HarborTrial {
             return options["command"].as_str() == settings.command.as_deref();
         }
         let models = config["model_name"].as_str().zip(settings.model.as_deref());
+        let limits = super::job::limits(settings);
+        let version = self.result["agent_info"]["version"].as_str().map(|version| version.trim_start_matches('v'));
         models.is_some_and(|(ran, wanted)| ran == wanted || ran.ends_with(&format!("/{wanted}")))
-            && options["reasoning_effort"].as_str() == settings.effort.as_deref()
-            && settings.version.as_ref().is_none_or(|version| self.result["agent_info"]["version"] == *version)
+            && json::leaves(&limits).iter().all(|name| json::at(config, name) == json::at(&limits, name))
+            && settings.version.as_deref().is_none_or(|wanted| version == Some(wanted.trim_start_matches('v')))
     }
 
     /// Whether the run gave the agent another time limit or more instructions than the task does.

@@ -19,7 +19,7 @@ pub fn read(verifier: &Tree) -> Result<(Rubric, Vec<String>)> {
         let unread = items.len() - mapped.len() - headings;
         let mut note = format!("verifier/{path}: {} of its {} went to rubric.toml", mapped.len(), items.len());
         if headings > 0 {
-            note += &format!("; {} only gave context to those under them", counted(headings, "heading"));
+            note += &format!("; the other {}, never graded, only gave context", counted(headings, "heading"));
         }
         if unread > 0 {
             note += &format!("; {unread} could not be read as criteria");

@@ -1,5 +1,6 @@
 //! A project in plain folders, as one task or as several.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use taskwright_library::files::names_in;
@@ -58,8 +59,7 @@ fn foreign(id: &str, part: &str, parts: &[String], files: &Tree, dir: &Path) -> 
 
     let mut grader = files.folder("grader");
     grader.retain(|path, _| !is_anothers(&path.to_text()));
-    let script =
-        [GRADE, TEST, "run.sh"].map(|name| format!("{part}{name}")).into_iter().find(|name| grader.contains(name));
+    let script = grading_script(&grader, part);
     task.verifier = grader.within("grader")?;
     task.verifier.insert(TreePath::new(TEST)?, Entry::executable(verifier(part, script.as_deref())));
     notes.push(match script {
@@ -74,7 +74,7 @@ fn foreign(id: &str, part: &str, parts: &[String], files: &Tree, dir: &Path) -> 
     (task.rubric, rubric_notes) = harbor::read_rubrics(&task.verifier)?;
     notes.extend(rubric_notes);
 
-    let (solved, unplaced) = solved(&task.workspace, inside("solution"));
+    let (solved, unplaced) = solved(&task.workspace, inside("solution"))?;
     task.solution = patch::diff(&task.workspace, &solved)?;
     if task.solution.is_empty() {
         notes.push("No file of solution/ has a place in the workspace, so there is no reference yet.".to_owned());
@@ -95,6 +95,19 @@ fn foreign(id: &str, part: &str, parts: &[String], files: &Tree, dir: &Path) -> 
     Ok(imported)
 }
 
+/// One of the usual names, or else the only shell script at the top of this part of the grader.
+fn grading_script(grader: &Tree, part: &str) -> Option<String> {
+    let usual = [GRADE, TEST, "run.sh"].map(|name| format!("{part}{name}"));
+    let is_script =
+        |path: &String| path.strip_prefix(part).is_some_and(|name| name.ends_with(".sh") && !name.contains('/'));
+    let scripts = grader.paths().map(ToString::to_string).filter(is_script);
+    usual.into_iter().find(|name| grader.contains(name)).or_else(|| the_only(scripts))
+}
+
+fn the_only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
 /// Such graders find the work at `../environment`.
 fn verifier(part: &str, script: Option<&str>) -> String {
     let Some(script) = script else {
@@ -111,23 +124,31 @@ fn verifier(part: &str, script: Option<&str>) -> String {
 }
 
 /// The workspace with the solution's files in place, and those for which no place could be told.
-fn solved(workspace: &Tree, solution: Tree) -> (Tree, Tree) {
+///
+/// A solution either mirrors the workspace or is a heap of its files. In a heap, a file replaces its only namesake, and
+/// new code joins the files of its language, if those all went to one folder.
+fn solved(workspace: &Tree, solution: Tree) -> Result<(Tree, Tree)> {
     let namesake = |path: &TreePath| {
         let ending = format!("/{path}");
-        let mut namesakes = workspace.paths().filter(|known| known.to_text().ends_with(&ending));
-        namesakes.next().filter(|_| namesakes.next().is_none()).cloned()
+        the_only(workspace.paths().filter(|known| known.to_text().ends_with(&ending))).map(ToString::to_string)
+    };
+    let beside_its_kind = |path: &TreePath| {
+        let kind = solution.paths().filter(|other| other.extension() == path.extension() && path.extension() != "md");
+        let folders = kind.filter_map(|other| Some(namesake(other)?.strip_suffix(&*other.to_text())?.to_owned()));
+        the_only(BTreeSet::from_iter(folders).into_iter()).map(|folder| format!("{folder}{path}"))
     };
     let mirrors = solution.paths().any(|path| workspace.contains(path));
     let (mut placed, mut unplaced) = (Tree::default(), Tree::default());
-    for (path, entry) in solution {
-        match if mirrors { Some(path.clone()) } else { namesake(&path) } {
-            Some(place) => placed.insert(place, entry),
-            None => unplaced.insert(path, entry),
+    for (path, entry) in solution.iter() {
+        match (!mirrors).then(|| namesake(path).or_else(|| beside_its_kind(path))) {
+            None => placed.insert(path.clone(), entry.clone()),
+            Some(Some(place)) => placed.insert(TreePath::new(place)?, entry.clone()),
+            Some(None) => unplaced.insert(path.clone(), entry.clone()),
         };
     }
     let mut solved = workspace.clone();
     solved.overlay(&placed);
-    (solved, unplaced)
+    Ok((solved, unplaced))
 }
 
 fn before_copying(dockerfile: &str) -> String {

@@ -62,6 +62,8 @@ pub struct ExportedTask {
     pub dir: String,
     pub digest: Digest,
     pub verdict: Verdict,
+    /// What the evidence does not show.
+    pub notes: Vec<String>,
     pub not_carried: Vec<String>,
 }
 
@@ -155,6 +157,7 @@ impl Studio {
             id,
             digest: receipt.digest,
             verdict: receipt.verdict,
+            notes: receipt.notes,
             not_carried: receipt.not_carried,
         }));
         Ok(result)
