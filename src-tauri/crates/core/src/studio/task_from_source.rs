@@ -131,7 +131,8 @@ impl Studio {
         {
             notes.push(format!("There is no set-up. The repository suggests `{}`.", recipe.setup.join(" && ")));
         }
-        let given = request.test.as_ref().map(|command| (renamed(command), mode_of(command)));
+        let with_mode = |command: String| (command.clone(), mode_of(&command, [&task.hidden, &task.workspace]));
+        let given = request.test.as_ref().map(renamed).map(with_mode);
         let tests = given.or(recipe.map(|recipe| (recipe.test, recipe.mode)));
         file.tests = tests.map(|(command, mode)| Tests { command: Some(command), mode, ..Tests::default() });
         match &file.tests {
@@ -207,10 +208,17 @@ fn check_id(gate: &dyn Gate, id: &str) -> Result<()> {
 }
 
 /// A command that never mentions `$REPORT` can only be graded by how it ends, unless a script that it runs does.
-fn mode_of(command: &str) -> TestMode {
-    let runs_script =
-        command.split_whitespace().any(|word| word.starts_with("./") || word.ends_with(".sh") || word == "make");
-    if command.contains("REPORT") || runs_script { TestMode::Report } else { TestMode::ExitCode }
+fn mode_of(command: &str, trees: [&Tree; 2]) -> TestMode {
+    let mut scripts = command.split_whitespace().map(|word| match word {
+        "make" => "Makefile",
+        "npm" | "pnpm" | "yarn" => "package.json",
+        path => path.trim_start_matches("./"),
+    });
+    let mentions_report = |path: &str| {
+        let entry = trees.iter().find_map(|tree| tree.get(path));
+        entry.is_some_and(|entry| entry.blob.read_text().is_ok_and(|text| text.contains("REPORT")))
+    };
+    if command.contains("REPORT") || scripts.any(mentions_report) { TestMode::Report } else { TestMode::ExitCode }
 }
 
 #[cfg(test)]
