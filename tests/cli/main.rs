@@ -1,9 +1,15 @@
 //! The real `taskwright` program, end to end.
 
 mod agents;
+mod crashes;
+mod deid;
+mod demo;
 mod formats;
+mod generated;
+mod released;
 mod sources;
 mod studio;
+mod suites;
 mod validation;
 
 use taskwright_test_support::World;

@@ -1,12 +1,13 @@
 //! Commands on a studio as a whole.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::Subcommand;
 use indicatif::DecimalBytes;
 use serde_json::json;
-use taskwright_core::model::Result;
 use taskwright_core::model::text::counted;
+use taskwright_core::model::{Result, Trial};
 use taskwright_core::{Studio, demo};
 
 use crate::Answer;
@@ -74,9 +75,8 @@ fn demo(context: &Context, dir: Option<PathBuf>) -> Result<Answer> {
             "{} replaced, and the task passed its controls.",
             counted(demo.names_removed, "private value")
         ));
-        page.table(
-            demo.task.trials.iter().map(|it| [it.agent.clone(), it.grade.outcome.to_string(), it.grade.reason.clone()]),
-        );
+        let outcome = |it: &Trial| [it.agent.clone(), it.grade.outcome.to_string(), it.grade.reason.clone()];
+        page.table(demo.task.trials.iter().map(outcome).collect::<BTreeSet<_>>());
         page.line(format!("The verdict is {}: a scripted model says nothing about real ones.", demo.task.verdict));
         page.line(format!("\nThe Harbor export is in {}", demo.export.display()));
         page.line(format!("To look around: taskwright-studio {}", demo.studio.display()));
