@@ -3,6 +3,7 @@
 mod containers;
 mod corpus;
 mod examples;
+mod figures;
 mod formats;
 mod harnesses;
 mod package_clients;
