@@ -6,6 +6,7 @@ mod deid;
 mod demo;
 mod formats;
 mod generated;
+mod judging;
 mod released;
 mod sources;
 mod studio;
