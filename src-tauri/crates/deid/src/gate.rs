@@ -14,7 +14,7 @@ use ts_rs::TS;
 use crate::detect::secrets::{self, Strength};
 use crate::finding::{Decision, PrivateKind, masked};
 use crate::map::{MapEntry, allowance, sought};
-use crate::search::{FileSearch, Hits, Matcher, Spans, apart, line_of};
+use crate::search::{FileSearch, Hits, Matcher, Spans, apart, lines_of};
 use crate::setting::Setting;
 
 pub struct LeakGate {
@@ -179,13 +179,13 @@ impl Reader for Inspector<'_> {
         if place.role == Role::Strings && self.is_kept {
             return Vec::new();
         }
-        let hits = self.search.find(place, text);
+        let (hits, mut line_of) = (self.search.find(place, text), lines_of(place, text));
         for stopped in self.gate.stopped(text, self.search.setting.at(place), hits) {
             let found = &text[stopped.range.clone()];
             if self.seen.insert(found.to_owned()) {
                 self.leaks.push(Leak {
                     file: self.search.setting.path.to_owned(),
-                    line: line_of(place, text, stopped.range.start),
+                    line: line_of(stopped.range.start),
                     what: stopped.what().to_owned(),
                     text: if stopped.entry.is_none_or(|entry| entry.kind.is_masked()) {
                         masked(found)

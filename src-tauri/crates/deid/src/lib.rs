@@ -10,6 +10,8 @@ mod finding;
 mod gate;
 pub mod ledger;
 mod map;
+#[cfg(test)]
+mod properties;
 mod report;
 pub mod review;
 mod rewrite;

@@ -14,7 +14,7 @@ use crate::detect::UserPattern;
 use crate::finding::{Decision, PrivateKind, Record, masked};
 use crate::ledger::{Findings, Ledger};
 use crate::scan::{File, content_key};
-use crate::search::{FileSearch, Matcher, Needle, Rule, Sought, Spans, apart, is_second_reading, line_of};
+use crate::search::{FileSearch, Matcher, Needle, Rule, Sought, Spans, apart, is_second_reading, lines_of};
 use crate::setting::Setting;
 use crate::spelling::{self, skeleton};
 use crate::stand_in::spelled_like;
@@ -115,7 +115,6 @@ impl Review {
     }
 
     fn index(&self, id: &str) -> Result<usize> {
-        
         self.by_id.get(id).copied().ok_or_else(|| missing(id))
     }
 
@@ -359,7 +358,7 @@ impl Reader for Finder<'_> {
             self.found.push(Occurrence {
                 file: self.search.setting.path.to_owned(),
                 inside: place.inside.clone(),
-                line: line_of(place, text, range.start),
+                line: lines_of(place, text)(range.start),
                 lead: shown(start, range.start),
                 before: shown(range.start, range.end),
                 after: record

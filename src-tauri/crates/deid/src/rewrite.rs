@@ -10,7 +10,7 @@ use taskwright_model::{Blob, Digest, Entry, Error, Job, Private, Result, Tree, T
 use crate::finding::Decision;
 use crate::map::{Map, MapEntry, sought};
 use crate::scan::content_key;
-use crate::search::{FileSearch, Matcher, apart, has_own_lines};
+use crate::search::{FileSearch, Matcher, apart, lines_of};
 use crate::setting::Setting;
 
 /// One change that the map makes to a file.
@@ -173,15 +173,13 @@ impl Reader for Rewriter<'_> {
     fn text(&mut self, place: &Place, text: &str) -> Vec<Edit> {
         let hits = self.search.find(place, text).open;
         self.is_dropped |= hits.iter().any(|hit| self.map.entries[hit.owner].decision == Decision::Drop);
-        let (mut line, mut counted) = (1, 0);
+        let mut line_of = lines_of(place, text);
         let mut edits = Vec::new();
         for hit in apart(hits).filter(|_| place.role != Role::Strings) {
             let (entry, found) = (&self.map.entries[hit.owner], &text[hit.range.clone()]);
             let replacement = entry.rewritten(found);
             if let Some((path, only)) = self.only {
-                line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..hit.range.start]).count() as u32;
-                counted = hit.range.start;
-                let line = if has_own_lines(place) { line } else { place.line.unwrap_or(0) };
+                let line = line_of(hit.range.start).unwrap_or(0);
                 if !only(&entry.id, path, line) {
                     self.search.spare(found);
                     continue;

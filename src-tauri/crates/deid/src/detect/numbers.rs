@@ -25,7 +25,7 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 const WELL_KNOWN_ADDRESSES: &str =
-    "8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 1.2.3.4 4.3.2.1 5.6.7.8 172.17.0.1";
+    "8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 1.2.3.4 4.3.2.1 5.6.7.8 10.10.10.10 172.17.0.1";
 const TEST_CARDS: &str = "4111111111111111 4242424242424242 4012888888881881 5555555555554444 5105105105105100 378282246310005 \
     371449635398431 6011111111111117 6011000990139424 4000056655665556 5200828282828210 2223003122003222";
 
@@ -139,10 +139,10 @@ fn classify(text: &str, range: Range<usize>, setting: Setting) -> Option<Record>
     Some(number(kind, value, why, setting))
 }
 
-/// Tests compute with the numbers in them, which are nearly always made up.
+/// Tests compute with addresses, which are nearly always made up. Other numbers may be a real customer's.
 fn number(kind: PrivateKind, value: &str, why: &str, setting: Setting) -> Record {
     let record = Record::new(kind, value, why).sought(Rule::Literal);
-    match setting.is_test_code() && kind != PrivateKind::CloudAccount {
+    match setting.is_test_code() && kind == PrivateKind::IpAddress {
         true => record.risking("It is only in the code of tests, which may compute with it.").kept(),
         false => record,
     }
@@ -157,7 +157,11 @@ fn is_private_address(address: Ipv4Addr) -> bool {
         || address.is_link_local();
     let is_range = third == 0 && last == 0 || third == 255 && last == 255;
     let is_router = matches!(address.octets(), [192, 168, 0 | 1, ..=3] | [10, 0, 0, ..=3]);
-    !(is_reserved || is_range || is_router || address.is_documentation() || is_among(&address.to_string(), WELL_KNOWN_ADDRESSES))
+    !(is_reserved
+        || is_range
+        || is_router
+        || address.is_documentation()
+        || is_among(&address.to_string(), WELL_KNOWN_ADDRESSES))
 }
 
 fn ip_v6(text: &str, start: usize, setting: Setting) -> Option<Record> {

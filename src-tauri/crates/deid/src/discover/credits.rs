@@ -120,7 +120,9 @@ impl Credits {
         let Some(groups) = HOLDERS.captures(line_after(text, end)) else { return };
         let is_dated = groups[1].contains(|mark: char| mark.is_ascii_digit() || "(©".contains(mark));
         let opens_line = !line_before(text, at).contains(char::is_alphabetic) && text[at..].starts_with("Cop");
-        let is_claim = is_dated || groups[2].starts_with(char::is_uppercase) && (opens_line && groups[1].trim().is_empty() || groups[1].ends_with(['"', '\'']));
+        let is_claim = is_dated
+            || groups[2].starts_with(char::is_uppercase)
+                && (opens_line && groups[1].trim().is_empty() || groups[1].ends_with(['"', '\'']));
         if !is_claim || setting.is_test_code() && at > 1000 {
             return;
         }
@@ -131,11 +133,12 @@ impl Credits {
         );
         if setting.is_vendored
             || is_open && !is_own_licence
+            || setting.is_test && setting.base == Zone::Data
             || holders.iter().any(|holder| people::is_well_known(holder))
         {
-            let line = Some(line_around(text, at)).filter(|line| line.len() < 200).unwrap_or(&text[at..end + groups[0].len()]);
-            let line = line.trim_matches(|mark: char| mark.is_whitespace() || "#/*!".contains(mark))
-                .to_owned();
+            let line =
+                Some(line_around(text, at)).filter(|line| line.len() < 200).unwrap_or(&text[at..end + groups[0].len()]);
+            let line = line.trim_matches(|mark: char| mark.is_whitespace() || "#/*!".contains(mark)).to_owned();
             return self.notices.extend((!holders.is_empty()).then_some(Notice {
                 line,
                 holders,
@@ -145,7 +148,8 @@ impl Credits {
         self.is_open_licence |= is_open && !holders.is_empty();
         let circle = if is_own_licence || !setting.is_translation() { Circle::Team } else { Circle::Crowd };
         let is_name = |holder: &&String| is_own_licence || !words::is_ordinary(holder);
-        self.records.extend(holders.iter().filter(is_name).flat_map(|holder| owner(holder, "holds the copyright", circle)));
+        self.records
+            .extend(holders.iter().filter(is_name).flat_map(|holder| owner(holder, "holds the copyright", circle)));
     }
 
     fn author_tag(&mut self, text: &str, at: usize, end: usize, setting: Setting) {
@@ -165,9 +169,17 @@ impl Credits {
             "created by" | "written by" | "maintained by" => setting.zone(text, at) == Zone::Prose,
             _ => true,
         };
-        let is_whole = spelling::is_word_edge(text, end + usize::from(text[end..].starts_with("s:") || text[end..].starts_with("s_")));
-        let Some(groups) = (is_tag && is_whole).then(|| VALUE.captures(line_after(text, end))).flatten() else { return };
-        let is_marked = groups.get(1).is_some() && !tag.ends_with(" by") || head.ends_with('@') || tag.ends_with('>') || text[at..end] == *"MAINTAINER";
+        let is_whole = spelling::is_word_edge(
+            text,
+            end + usize::from(text[end..].starts_with("s:") || text[end..].starts_with("s_")),
+        );
+        let Some(groups) = (is_tag && is_whole).then(|| VALUE.captures(line_after(text, end))).flatten() else {
+            return;
+        };
+        let is_marked = groups.get(1).is_some() && !tag.ends_with(" by")
+            || head.ends_with('@')
+            || tag.ends_with('>')
+            || text[at..end] == *"MAINTAINER";
         let circle = if setting.is_translation() { Circle::Crowd } else { Circle::Team };
         for name in holders(groups[2].split(" on ").next().unwrap_or_default()) {
             let is_handle = is_marked && !name.contains(' ') && words::standing(&name).is_none() && !name.contains('.');
@@ -217,7 +229,7 @@ impl Credits {
                 .unwrap_or_default()
                 .trim();
             let has_contact = entry.contains(['@', '<']);
-            let is_whole = !entry[name.len()..].starts_with('@');
+            let is_whole = !entry.trim_start()[name.len()..].starts_with('@');
             if !is_heading
                 && is_whole
                 && (has_contact || people::is_person(name) && !spelling::words(name).all(words::is_common))
@@ -281,7 +293,7 @@ pub fn holders(text: &str) -> Vec<String> {
         .collect()
 }
 
-fn is_open_licence(text: &str) -> bool {
+pub fn is_open_licence(text: &str) -> bool {
     static OPEN: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(?i-u)permission is hereby granted|permission to use|redistribution and use|apache licen|apache-2|public licen|\b(?:mit|bsd|isc|l?gpl|mpl)\b",
@@ -293,11 +305,16 @@ fn is_open_licence(text: &str) -> bool {
 /// The name before a company's legal form, back to a word of the sentence, with and without its city.
 fn chinese_company(head: &str) -> Vec<Record> {
     const GRAMMAR: &str = "由是给为于在与的向从属归请对及了系有该本某个家到把被让即称";
-    const CITIES: [&str; 12] = ["北京", "上海", "深圳", "广州", "杭州", "成都", "南京", "武汉", "苏州", "天津", "重庆", "西安"];
+    const CITIES: [&str; 12] =
+        ["北京", "上海", "深圳", "广州", "杭州", "成都", "南京", "武汉", "苏州", "天津", "重庆", "西安"];
     let name = &head[head.trim_end_matches(|letter| spelling::is_cjk(letter) && !GRAMMAR.contains(letter)).len()..];
-    let name = CITIES.iter().find_map(|city| name.split_once(city)).map_or(name, |(_, rest)| rest.trim_start_matches('市'));
+    let name =
+        CITIES.iter().find_map(|city| name.split_once(city)).map_or(name, |(_, rest)| rest.trim_start_matches('市'));
     let is_name = (3..=12).contains(&name.chars().count());
-    is_name.then(|| Record::new(PrivateKind::Company, name, "stands before a company's legal form").sought(Rule::Term)).into_iter().collect()
+    is_name
+        .then(|| Record::new(PrivateKind::Company, name, "stands before a company's legal form").sought(Rule::Term))
+        .into_iter()
+        .collect()
 }
 
 fn home_user(text: &str, at: usize, end: usize, setting: Setting) -> Option<Record> {
@@ -315,5 +332,9 @@ fn home_user(text: &str, at: usize, end: usize, setting: Setting) -> Option<Reco
     let is_user = !is_route && is_folder && !is_sample && !words::hosts::is_host(name);
     let user = is_user.then(|| handle(name, "is the user in a home folder", Circle::Team)).flatten()?;
     // A user's name turns up in logs and paths of every sort, so even a rare word is sought everywhere.
-    Some(if words::standing(name) == Some(Standing::Rare) { Record { unguarded: false, ..user.sought(Rule::Name) } } else { user })
+    Some(if words::standing(name) == Some(Standing::Rare) {
+        Record { unguarded: false, ..user.sought(Rule::Name) }
+    } else {
+        user
+    })
 }

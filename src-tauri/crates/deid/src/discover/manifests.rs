@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
+use taskwright_model::Result;
 
+use super::credits::{is_licence, is_open_licence};
 use crate::detect::pattern;
 use crate::setting::file_name;
 
@@ -38,6 +40,9 @@ pub struct Manifests {
     pub credits: Vec<String>,
     pub urls: Vec<String>,
     pub dependencies: Vec<Dependency>,
+    /// Whether the root has an open licence, and whether anything says that the project is not published all the same.
+    is_licensed_openly: bool,
+    is_marked_private: bool,
 }
 
 pub fn ecosystem_of(path: &str) -> Option<Ecosystem> {
@@ -100,6 +105,22 @@ impl Manifests {
         }
     }
 
+    /// Reads a file at the root that is no manifest, if it says whether the project is published.
+    pub fn read_terms_of_use(&mut self, path: &str, text: impl FnOnce() -> Result<String>) -> Result<()> {
+        if matches!(path, ".npmrc" | ".yarnrc" | ".yarnrc.yml") {
+            self.is_marked_private |=
+                text()?.lines().any(|line| line.contains(":registry") || line.contains("npmScopes"));
+        } else if !path.contains('/') && is_licence(path) {
+            self.is_licensed_openly |= is_open_licence(&text()?);
+        }
+        Ok(())
+    }
+
+    /// What anyone may install depends only on what anyone may install.
+    pub fn is_published(&self) -> bool {
+        self.is_licensed_openly && !self.is_marked_private
+    }
+
     /// Drops the dependencies that are the tree's own packages.
     pub fn finish(&mut self) {
         let own: std::collections::HashSet<_> = self.own.iter().map(|name| canonical(name)).collect();
@@ -148,6 +169,10 @@ impl Manifest<'_> {
                 "name" => value.as_str().into_iter().for_each(|name| self.own(name)),
                 "author" | "authors" | "maintainers" | "contributors" if !self.is_sample => {
                     self.all.credits.extend(strings(value).map(str::to_owned))
+                }
+                "private" if self.path == "package.json" => {
+                    self.all.is_marked_private |=
+                        value == true && table["license"].as_str().is_none_or(|name| !is_open_licence(name))
                 }
                 // npm's short form, `owner/name`.
                 "repository" if value.as_str().is_some_and(|short| !short.contains(':')) => {
@@ -255,15 +280,36 @@ impl Manifest<'_> {
     }
 
     fn pom(&mut self, text: &str) {
-        static PEOPLE: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"(?s)<(?:developer|contributor|organization)>.*?<name>([^<]+)"));
-        static ID: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"(<dependency>|<plugin>|<parent>)?\s*<groupId>([^<]+)</groupId>\s*<artifactId>([^<]+)")
-        });
-        self.all.credits.extend(PEOPLE.captures_iter(text).map(|groups| groups[1].to_owned()));
-        for groups in ID.captures_iter(text) {
-            let name = format!("{}:{}", &groups[2], &groups[3]);
-            if groups.get(1).is_some() { self.depends(&name, None) } else { self.own(&name) }
+        static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?-->|<(/?)([A-Za-z][^\s/>]*)[^>]*>([^<]*)"));
+        // Each element that is open, with the group and the artifact that it has named.
+        let mut open: Vec<(&str, [&str; 2])> = Vec::new();
+        let mut inherited_group = "";
+        for groups in TAG.captures_iter(text) {
+            let [Some(slash), Some(tag), Some(value)] = [1, 2, 3].map(|at| groups.get(at).map(|it| it.as_str())) else {
+                continue;
+            };
+            if slash.is_empty() {
+                match (open.last_mut(), tag) {
+                    (Some((_, id)), "groupId") => id[0] = value.trim(),
+                    (Some((_, id)), "artifactId") => id[1] = value.trim(),
+                    (Some(("developer" | "contributor" | "organization", _)), "name") => {
+                        self.all.credits.push(value.trim().to_owned())
+                    }
+                    _ => {}
+                }
+                open.extend((!groups[0].contains("/>")).then_some((tag, [""; 2])));
+                continue;
+            }
+            match open.pop() {
+                None | Some((_, [_, ""])) => {}
+                Some(("project", [group, artifact])) => {
+                    self.own(&format!("{}:{artifact}", if group.is_empty() { inherited_group } else { group }))
+                }
+                Some((tag, [group, artifact])) => {
+                    inherited_group = if tag == "parent" { group } else { inherited_group };
+                    self.depends(&format!("{group}:{artifact}"), None)
+                }
+            }
         }
     }
 }

@@ -56,10 +56,11 @@ pub fn in_history(source: &Source) -> Vec<Record> {
         records.extend(address(&person.email, why, circle));
     }
     records.extend(source.remotes.iter().flat_map(|remote| home_page(remote, "is in a git remote")));
-    // What is only offered, or is tied to a context, is of no interest unless a file holds it.
+    // What is only offered or guessed, or is tied to a context, is of no interest unless a file holds it.
     let is_firm = |record: &Record| {
         record.recommended == Decision::Replace
             && !record.unguarded
+            && !record.why.starts_with(people::GUESSED)
             && record.needles.iter().any(|needle| needle.context == 0)
     };
     records.into_iter().map(|record| if is_firm(&record) { record.based_on(Basis::History) } else { record }).collect()
@@ -122,7 +123,8 @@ fn home_page(url: &str, why: &str) -> Vec<Record> {
         let over_ssh = Needle::behind(Rule::Literal, &format!("{host}:"), &owner);
         records.extend(people::handle(&owner, why, Circle::Team).map(|handle| handle.with([over_ssh])));
         records.extend(people::brand(&owner, why));
-        records.extend(people::product(&name, why).into_iter().filter(|record| record.recommended == Decision::Replace));
+        records
+            .extend(people::product(&name, why).into_iter().filter(|record| record.recommended == Decision::Replace));
     } else if let Some(("github.com" | "twitter.com", handle)) =
         url.split_once("://").and_then(|(_, rest)| rest.split_once('/'))
     {

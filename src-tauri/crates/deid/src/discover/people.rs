@@ -20,6 +20,9 @@ const WELL_KNOWN: &str = "google microsoft apple amazon facebook meta oracle ibm
 const SYSTEM_USERS: &str = "user username users root runner ubuntu app node admin me you yourname name foo bar test jenkins circleci \
     travis vagrant docker deploy git www shared public default guest linuxbrew jovyan vscode builder appuser myuser john joe";
 
+/// Begins the reason for a handle that was seen nowhere.
+pub const GUESSED: &str = "is the initial and surname of someone who";
+
 /// How much of the tree a person's lesser names are sought in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Circle {
@@ -74,7 +77,26 @@ fn person(name: &str, why: &str, circle: Circle) -> Vec<Record> {
             None => record.sought(Rule::Name),
         });
     }
+    records.extend(likely_handles(name, why).filter(|_| circle == Circle::Team));
     records
+}
+
+/// `pquill` and `quillp` of `Pat Quill`, unless they could be words.
+fn likely_handles(name: &str, why: &str) -> impl Iterator<Item = Record> {
+    let name = spelling::unaccented(name).to_lowercase();
+    let (initial, last) = (name.chars().next().unwrap_or_default(), name.rsplit_once(' ').map_or("", |(_, last)| last));
+    let is_distinctive = |handle: &String| {
+        handle.len() >= 6
+            && handle.bytes().all(|byte| byte.is_ascii_lowercase())
+            && standing(handle).is_none()
+            && !words::is_plain(handle)
+    };
+    let why = format!("{GUESSED} {why}");
+    let handles = [format!("{initial}{last}"), format!("{last}{initial}")].into_iter().filter(is_distinctive);
+    let is_word = words::is_common(last);
+    handles
+        .filter(move |_| !is_word)
+        .map(move |handle| Record::new(PrivateKind::Handle, &handle, &why).sought(Rule::Name))
 }
 
 /// The person in `Pat Quill <`, the text before an address.
@@ -196,8 +218,12 @@ pub fn company(full_name: &str, why: &str) -> Vec<Record> {
 
 /// The words in a domain or an organisation that could only be its owner's name.
 pub fn brand(name: &str, why: &str) -> Vec<Record> {
-    let is_distinctive = |word: &&str| word.len() >= 4 && standing(word).is_none() && (word.len() >= 8 || !words::is_plain(word));
-    spelling::words(name).filter(is_distinctive).map(|word| Record::new(PrivateKind::Company, word, why).sought(Rule::Term)).collect()
+    let is_distinctive =
+        |word: &&str| word.len() >= 4 && standing(word).is_none() && (word.len() >= 8 || !words::is_plain(word));
+    spelling::words(name)
+        .filter(is_distinctive)
+        .map(|word| Record::new(PrivateKind::Company, word, why).sought(Rule::Term))
+        .collect()
 }
 
 /// The name of the company's own package or repository. One made of plain words is only offered.

@@ -101,8 +101,7 @@ impl<'a> Scan<'a> {
 
         let names = matcher_of(&self.records);
         self.add_notices(notices, &names);
-        let mut dependencies =
-            third_parties::dependencies(&manifests.dependencies, &names, &self.records, &self.source.name);
+        let mut dependencies = third_parties::dependencies(&manifests, &names, &self.records, &self.source.name);
         dependencies.retain(|record| !self.source.vendored.iter().any(|package| package.name == record.value));
         let is_private =
             |name: &str| dependencies.iter().any(|one| one.kind == PrivateKind::PrivateDependency && one.value == name);
@@ -140,6 +139,7 @@ impl<'a> Scan<'a> {
             if let Some(ecosystem) = manifests::ecosystem_of(&path).filter(|_| !Setting::of(&path).is_vendored) {
                 all.read(&path, ecosystem, &entry.blob.read_text()?);
             }
+            all.read_terms_of_use(&path, || entry.blob.read_text())?;
         }
         all.finish();
         Ok(all)
@@ -170,8 +170,14 @@ impl<'a> Scan<'a> {
         for batch in self.numbers().chunks(BATCH) {
             let read = |number: usize, path: &str, bytes: &[u8]| {
                 let digest = self.files[number].1.blob.digest();
-                let mut learner =
-                    Learner { detectors, vocabulary, setting: Setting::of(path), digest, learned: Learned::default(), has_escapes: false };
+                let mut learner = Learner {
+                    detectors,
+                    vocabulary,
+                    setting: Setting::of(path),
+                    digest,
+                    learned: Learned::default(),
+                    has_escapes: false,
+                };
                 vocabulary.learn(path);
                 detectors.read(path, Setting::FRAGMENT, &mut learner.learned.records);
                 learner.read(bytes)

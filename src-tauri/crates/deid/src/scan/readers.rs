@@ -12,7 +12,7 @@ use super::third_parties::{CodeReader, Usages, licence_wording};
 use crate::detect::{Detectors, pattern, secrets};
 use crate::discover::credits::Credits;
 use crate::finding::{Decision, PrivateKind, Record};
-use crate::search::{FileSearch, Hit, Rule, Spans, is_second_reading, line_of};
+use crate::search::{FileSearch, Hit, Rule, Spans, is_second_reading, lines_of};
 use crate::setting::{Setting, Zone};
 use crate::spelling;
 use crate::words;
@@ -42,10 +42,14 @@ pub struct Learned {
 impl Learner<'_> {
     pub fn read(mut self, bytes: &[u8]) -> Learned {
         /// Nearly every file has a `\n` in it, and only the other escapes can hide a name.
-        static HIDING: LazyLock<Regex> = LazyLock::new(|| pattern(r"%[0-9A-Fa-f]{2}|\\[uUx0-3]|&[#a-z]+[0-9a-fA-F]*;|=[0-9A-F]{2}"));
+        static HIDING: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"%[0-9A-Fa-f]{2}|\\[uUx0-3]|&[#a-z]+[0-9a-fA-F]*;|=[0-9A-F]{2}"));
         taskwright_decode::open(self.setting.path, bytes, &mut self);
         let text = str::from_utf8(bytes).ok().filter(|_| memchr::memchr(0, bytes).is_none());
-        let is_hidden = |text: &str| HIDING.is_match(text) || self.learned.records.iter().rev().take(100).any(|record| !text.contains(&record.value));
+        let is_hidden = |text: &str| {
+            HIDING.is_match(text)
+                || self.learned.records.iter().rev().take(100).any(|record| !text.contains(&record.value))
+        };
         self.learned.has_layers |= text.is_none_or(|text| self.has_escapes && is_hidden(text));
         self.learned
     }
@@ -113,12 +117,11 @@ impl Reader for Counter<'_> {
         let is_at_work =
             |shield: &&Hit| shielded.touch(&shield.range) || self.records[shield.owner].kind == PrivateKind::Notice;
         // A second reading shows much of the text again.
-        let known: HashSet<_> = self.counted.counts.keys().copied().filter(|_| is_second_reading(place)).collect();
-        for hit in
-            hits.open.iter().chain(hits.shields.iter().filter(is_at_work)).filter(|hit| !known.contains(&hit.owner))
-        {
-            let line = || line_of(place, text, hit.range.start);
-            self.counted.counts.entry(hit.owner).or_insert_with(|| (0, line())).0 += 1;
+        let is_new = |hit: &&Hit| !is_second_reading(place) || !self.counted.counts.contains_key(&hit.owner);
+        let new: Vec<_> = hits.open.iter().chain(hits.shields.iter().filter(is_at_work)).filter(is_new).collect();
+        let mut line_of = lines_of(place, text);
+        for hit in new {
+            self.counted.counts.entry(hit.owner).or_insert_with(|| (0, line_of(hit.range.start))).0 += 1;
         }
         if place.role == Role::Strings {
             self.counted.is_stuck |=

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::detect::{host_of, pattern};
-use crate::discover::manifests::{Dependency, Ecosystem, canonical};
+use crate::discover::manifests::{Dependency, Ecosystem, Manifests, canonical};
 use crate::finding::{Basis, Decision, PrivateKind, Record};
 use crate::search::{Matcher, Needle, Reach, Rule};
 use crate::setting::{Setting, Zone};
@@ -23,7 +23,8 @@ fn kept(value: &str, why: impl Into<String>) -> Record {
 }
 
 /// The dependencies that hold a private name. A public one is kept, since no registry has it under another name.
-pub fn dependencies(all: &[Dependency], matcher: &Matcher, records: &[Record], source: &str) -> Vec<Record> {
+pub fn dependencies(manifests: &Manifests, matcher: &Matcher, records: &[Record], source: &str) -> Vec<Record> {
+    let all = &manifests.dependencies;
     let names_in = |text: &str| {
         let hits = matcher.find(text, Setting::FRAGMENT).open.into_iter().map(|hit| &records[hit.owner]);
         hits.filter(|record| record.recommended == Decision::Replace).collect::<Vec<_>>()
@@ -46,10 +47,11 @@ pub fn dependencies(all: &[Dependency], matcher: &Matcher, records: &[Record], s
         let namespace = one.name.rsplit_once(['/', ':']).map_or("", |(namespace, _)| namespace);
         // A company's mirror serves public packages too, so there the name must be the company's as well.
         let is_fetched_privately = one.from.as_deref().is_some_and(|from| {
-            let is_ours = is_company(from.split(&one.name).next().unwrap_or(from)) || hosts::is_internal(host_of(from));
-            is_ours && (from.contains("git") || is_company(&one.name) && !Setting::of(&one.manifest).is_lock_file())
+            let is_ours = is_company(from.split(&one.name).next().unwrap_or(from)) && !manifests.is_published();
+            (is_ours || hosts::is_internal(host_of(from)))
+                && (from.contains("git") || is_company(&one.name) && !Setting::of(&one.manifest).is_lock_file())
         });
-        !public.contains(&one.name) && (is_company(namespace) || is_fetched_privately)
+        !public.contains(&one.name) && (is_company(namespace) && !manifests.is_published() || is_fetched_privately)
     };
     let private: HashSet<_> = all.iter().filter(is_private).map(|one| &one.name).collect();
 
@@ -81,7 +83,7 @@ fn spellings(dependency: &Dependency) -> Vec<String> {
     match dependency.ecosystem {
         Ecosystem::Python | Ecosystem::Cargo => spellings.extend([name.replace('-', "_"), name.replace('_', "-")]),
         Ecosystem::Ruby => spellings.extend([name.replace('-', "/"), name.replace('-', "::").replace('_', "")]),
-        Ecosystem::Maven => spellings.extend(name.split(':').map(str::to_owned)),
+        Ecosystem::Maven => spellings.extend(name.split(':').filter(|part| !part.is_empty()).map(str::to_owned)),
         Ecosystem::Npm | Ecosystem::Go | Ecosystem::Composer => {}
     }
     spellings
@@ -94,12 +96,15 @@ pub fn licence_wording(text: &str, range: Range<usize>) -> Option<Record> {
     let last = head.split_whitespace().next_back().unwrap_or_default();
     let is_in_sentence = head.chars().next_back().is_none_or(char::is_whitespace)
         && tail.chars().next().is_none_or(|next| " ,".contains(next));
-    if is_cased_as_name || !is_in_sentence || is_among(last, "by shall of") || !words::is_ordinary(word) {
+    if is_cased_as_name || !is_in_sentence || is_among(last, "by shall of") || !words::is_in_licences(word) {
         return None;
     }
-    let near = text
-        [text.floor_char_boundary(range.start.saturating_sub(300))..text.floor_char_boundary(range.end + 300)]
-        .to_ascii_lowercase();
+    let above = &text[text.floor_char_boundary(range.start.saturating_sub(300))..range.start];
+    let below = &text[range.start..text.floor_char_boundary(range.end + 300)];
+    let goes_on = |line: &&str| line.contains(char::is_alphabetic);
+    let paragraph =
+        above.rsplit('\n').skip(1).take_while(goes_on).chain([head]).chain(below.lines().take_while(goes_on));
+    let near = paragraph.collect::<String>().to_ascii_lowercase();
     let signs = ["warrant", "licens", "permission", "liab", "implied", "merchantab", "patent"]
         .iter()
         .filter(|sign| near.contains(*sign))
@@ -152,7 +157,11 @@ impl<'a> CodeReader<'a> {
         let range = spelling::grown(self.text, hit.clone(), spelling::is_identifier_byte);
         let (head, name, tail) =
             (line_before(self.text, range.start), &self.text[range.clone()], line_after(self.text, range.end));
-        let is_in_address = || head.rsplit(' ').next().is_some_and(|word| word.contains("://") || word.trim_start_matches('@').contains('@'));
+        let is_in_address = || {
+            head.rsplit(' ')
+                .next()
+                .is_some_and(|word| word.contains("://") || word.trim_start_matches('@').contains('@'))
+        };
         if head.ends_with(['/', '@', '-']) || is_in_address() || self.setting.zone(self.text, hit.start) != Zone::Code {
             return;
         }
@@ -284,12 +293,7 @@ impl Usages {
                     changes.push((owner, None));
                     continue;
                 }
-                Some((module, path)) => {
-                    let needle =
-                        if usage.is_whole { Needle::new(Rule::Exact, format!("{path}{name}")) } else { identifier };
-                    (format!("is a name in the API of `{module}`"), vec![needle])
-                }
-                None if is_language && usage.is_whole && (usage.is_member || !name.contains(char::is_uppercase)) => {
+                _ if is_language && usage.is_whole && (usage.is_member || !name.contains(char::is_uppercase)) => {
                     let calls = [format!(".{name}("), format!("def {name}("), format!("fn {name}(")]
                         .map(|call| Needle::new(Rule::Exact, call));
                     let in_code = (!modules.contains(&name.to_lowercase())).then(|| identifier.within(Reach::Code));
@@ -297,6 +301,11 @@ impl Usages {
                         "is a word of the language, and is left alone in code".to_owned(),
                         calls.into_iter().chain(in_code).collect(),
                     )
+                }
+                Some((module, path)) => {
+                    let needle =
+                        if usage.is_whole { Needle::new(Rule::Exact, format!("{path}{name}")) } else { identifier };
+                    (format!("is a name in the API of `{module}`"), vec![needle])
                 }
                 None if !is_own
                     && usage.is_used

@@ -10,6 +10,8 @@ use crate::spelling;
 
 /// The lengths of key, in bytes. A needle takes the longest that it fills.
 const WIDTHS: [usize; 3] = [6, 3, 2];
+/// The most bytes after the key that a candidate is told by.
+const NEXT: usize = 16;
 const FILTER_BITS: u32 = 20;
 
 /// A letter or digit in lower case, or 0 for a byte that the window passes over.
@@ -27,14 +29,16 @@ const FOLD: [u8; 256] = {
 
 pub struct Index {
     filter: Box<[u8; 1 << (FILTER_BITS - 3)]>,
+    /// Each list is sorted, so that thousands of needles with one key cost a bisection.
     by_key: HashMap<u64, Vec<Candidate>>,
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
+    next_mask: u128,
+    /// The bytes that must follow the key, which tell apart the many needles that start alike.
+    next: u128,
     needle: usize,
-    /// Up to eight bytes that must follow the key, which tell apart the many needles that start alike.
-    next: u64,
-    next_mask: u64,
 }
 
 impl Index {
@@ -51,11 +55,12 @@ impl Index {
                 [needle.text.to_uppercase(), title, lower].iter().for_each(|text| index.add(number, needle, text));
             }
         }
+        index.by_key.values_mut().for_each(|candidates| candidates.sort_unstable());
         index
     }
 
     fn add(&mut self, number: usize, needle: &Needle, text: &str) {
-        let bytes: Vec<u8> = folded(text.as_bytes()).take(WIDTHS[0] + 8).collect();
+        let bytes: Vec<u8> = folded(text.as_bytes()).take(WIDTHS[0] + NEXT).collect();
         // A term's key ends with its first word, since the window does not pass over punctuation beyond ASCII.
         let room = match needle.rule {
             Rule::Term => spelling::tokens(text).next().map_or(0, str::len).max(2).min(bytes.len()),
@@ -63,7 +68,7 @@ impl Index {
         };
         let Some(width) = WIDTHS.into_iter().find(|width| *width <= room) else { return };
         let key = bytes[..width].iter().fold(0, |key, byte| key << 8 | u64::from(*byte));
-        let sure = bytes[width..].iter().take(8).take_while(|byte| byte.is_ascii() && needle.rule != Rule::Term);
+        let sure = bytes[width..].iter().take(NEXT).take_while(|byte| byte.is_ascii() && needle.rule != Rule::Term);
         let (next, next_mask) = (packed(sure.clone().copied()), packed(sure.map(|_| 0xff)));
         self.filter[slot(key) / 8] |= 1 << (slot(key) % 8);
         let candidates = self.by_key.entry(key).or_default();
@@ -103,9 +108,14 @@ impl Index {
             let Some(candidates) = self.by_key.get(&key(window, width)) else { continue };
             let start = (0..=last).rev().filter(|at| FOLD[usize::from(bytes[*at])] != 0).nth(width - 1);
             let Some(start) = start.filter(|start| text.is_char_boundary(*start)) else { continue };
-            let next = packed(folded(&bytes[last + 1..]).take(8));
-            for candidate in candidates.iter().filter(|candidate| next & candidate.next_mask == candidate.next) {
-                visit(candidate.needle, start);
+            let wanted = candidates.last().map_or(0, |longest| longest.next_mask.count_ones() as usize / 8);
+            let next = packed(folded(&bytes[last + 1..]).take(wanted));
+            let mut rest = &candidates[..];
+            while let Some(mask) = rest.first().map(|first| first.next_mask) {
+                let alike;
+                (alike, rest) = rest.split_at(rest.partition_point(|one| one.next_mask == mask));
+                let from = alike.partition_point(|one| one.next < next & mask);
+                alike[from..].iter().take_while(|one| one.next == next & mask).for_each(|one| visit(one.needle, start));
             }
         }
     }
@@ -115,8 +125,8 @@ fn folded(bytes: &[u8]) -> impl Iterator<Item = u8> {
     bytes.iter().map(|byte| FOLD[usize::from(*byte)]).filter(|letter| *letter != 0)
 }
 
-fn packed(bytes: impl Iterator<Item = u8>) -> u64 {
-    bytes.enumerate().fold(0, |word, (index, byte)| word | u64::from(byte) << (8 * index))
+fn packed(bytes: impl Iterator<Item = u8>) -> u128 {
+    bytes.enumerate().fold(0, |word, (index, byte)| word | u128::from(byte) << (8 * index))
 }
 
 #[inline(always)]

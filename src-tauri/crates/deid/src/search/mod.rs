@@ -167,16 +167,23 @@ impl FileSearch<'_> {
 }
 
 /// Whether the lines of this text are the file's own.
-pub fn has_own_lines(place: &Place) -> bool {
+fn has_own_lines(place: &Place) -> bool {
     *place == Place::default() || is_second_reading(place) && place.inside.len() == 1
 }
 
-/// The line of the file that holds byte `at` of `text`, where that can be told.
-pub fn line_of(place: &Place, text: &str, at: usize) -> Option<u32> {
-    if has_own_lines(place) {
-        Some(memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count() as u32 + 1)
-    } else {
-        place.line
+/// Gives the line of the file that holds a byte of `text`, where that can be told. Rising positions cost one pass.
+pub fn lines_of<'a>(place: &'a Place, text: &'a str) -> impl FnMut(usize) -> Option<u32> + 'a {
+    let (mut line, mut counted) = (1, 0);
+    move |at| {
+        if !has_own_lines(place) {
+            return place.line;
+        }
+        if at < counted {
+            (line, counted) = (1, 0);
+        }
+        line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..at]).count() as u32;
+        counted = at;
+        Some(line)
     }
 }
 

@@ -9,6 +9,9 @@ use std::cmp::Ordering;
 /// One word a line, in lower case. A last character of `!`, `?` or `^` gives its [`Standing`].
 const DICTIONARY: &str = include_str!("dictionary.txt");
 
+/// The ordinary words of the MIT, ISC, BSD, Apache, GPL and Mozilla licences.
+const LICENCE_WORDS: &str = include_str!("licence-words.txt");
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     /// A keyword, built-in or standard module of a programming language.
@@ -36,6 +39,10 @@ pub fn is_ordinary(word: &str) -> bool {
     standing(word).is_some_and(|standing| standing != Standing::Name)
 }
 
+pub fn is_in_licences(word: &str) -> bool {
+    look_up(LICENCE_WORDS, &word.to_ascii_lowercase()).is_some()
+}
+
 /// A word that any code base may hold by chance.
 pub fn is_common(word: &str) -> bool {
     matches!(standing(word), Some(Standing::Language | Standing::Common))
@@ -61,7 +68,8 @@ pub fn is_among(word: &str, list: &str) -> bool {
         let is_whole = (at == 0 || list[at - 1] == b' ') && list.get(at + word.len()).is_none_or(|next| *next == b' ');
         is_whole && list.get(at..at + word.len()).is_some_and(|listed| listed.eq_ignore_ascii_case(word))
     };
-    !word.contains(&b' ') && word.first().is_some_and(|first| memchr::memchr_iter(first.to_ascii_lowercase(), list).any(is_listed_at))
+    !word.contains(&b' ')
+        && word.first().is_some_and(|first| memchr::memchr_iter(first.to_ascii_lowercase(), list).any(is_listed_at))
 }
 
 /// The mark that follows `key` on its line of `list`.
@@ -87,7 +95,7 @@ mod tests {
 
     #[test]
     fn every_listed_word_is_found() {
-        for list in [DICTIONARY, hosts::PUBLIC_SITES] {
+        for list in [DICTIONARY, LICENCE_WORDS, hosts::PUBLIC_SITES] {
             let lost =
                 list.lines().step_by(7).find(|line| look_up(list, line.trim_end_matches(['!', '?', '^'])).is_none());
             assert_eq!(lost, None);

@@ -110,6 +110,7 @@ impl Studio {
                 self.library.save_settings(&settings)?;
             }
         }
+        files::remove(&self.library.lock_file(&format!("runs-{id}")))?;
         let history = self.library.cache_dir().join("history");
         [history, self.library.tasks_dir()].iter().try_for_each(|dir| rename_if_there(&dir.join(id), &dir.join(new_id)))
     }
