@@ -113,6 +113,16 @@ fn a_test_that_fails_one_run_in_three_from_the_first_is_flaky_and_can_be_set_asi
 }
 
 #[test]
+fn flaky_targets_that_never_pass_together_are_not_a_failing_reference() {
+    let world = shop("repeats = 2\nparallel = 1");
+    let test = |name, turn| format!("t {name} test $(ship 100)$turn = 0{turn}\n");
+    // The reference has the first run and the third.
+    let tests = [counting_runs(&world), test("first", 0), test("third", 2)].concat();
+    world.append("studio/tasks/shop/hidden/tests/new.sh", &tests);
+    assert_eq!(blockers(&task(&world, "validate", 1)), ["flaky-test"; 2]);
+}
+
+#[test]
 fn a_large_suite_runs_whole_only_three_times_on_each_side() {
     let world = shop("repeats = 6");
     let bulk = format!(

@@ -9,11 +9,12 @@ use ts_rs::TS;
 
 use crate::Answer;
 use crate::solution::{Changed, Solution};
-use crate::syntax::{Binding, code_in, file_name};
+use crate::syntax::{Binding, code_in, file_name, rows};
 use crate::words::{excerpt, solid, spans, squashed};
 
 /// Shorter code, counted without its layout, is as likely to be the prompt's own wording.
 const SHORTEST_CODE: usize = 7;
+const SHORTEST_PASSAGE: usize = 20;
 
 /// Offsets count UTF-16 units, as editors in a browser do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -72,7 +73,8 @@ impl Giveaways {
         let definitions =
             solution.program().flat_map(|file| file.parts.iter().flat_map(|part| file.new.definitions(&part.new)));
         let interface: Vec<_> = definitions.filter(|name| name.role == Binding::Item).map(|name| name.text).collect();
-        let logic = solution.program().flat_map(|file| new_logic(file, &interface, answer)).collect();
+        let logic = solution.program().flat_map(|file| [new_logic(file, &interface, answer), passages(file)]);
+        let logic = logic.flatten().collect();
         let files = solution.program().filter(|file| !file.is_created).map(|file| file.new.path.clone()).collect();
         Self { logic, files }
     }
@@ -118,8 +120,9 @@ fn new_logic(file: &Changed, interface: &[&str], answer: &Answer) -> Vec<String>
     };
     let is_logic = |code: &&str| {
         let unquoted = regex!(r#""[^"]*"|'[^']*'"#).replace_all(code, "");
-        let acts = regex!(r"[\w)\]]\(|[-+*/%<>=!]=|[\w)\]] ?[-+*/%<>] ?[\w(]|&&|\|\||\?\?| (and|or|if|is|in) ")
-            .is_match(&unquoted);
+        let acts =
+            regex!(r"[\w)\]]\(|[-+*/%<>=!]=|[\w)\]] ?[-+*/%<>] ?[\w(]|&&|\|\||\?\?|(\{| do) ?\|\w| (and|or|if|is|in) ")
+                .is_match(&unquoted);
         let is_bare_call = regex!(r"^[\w.]+\([\w.]*\)$").is_match(&unquoted);
         acts && !is_bare_call && spans(&unquoted).count() >= 2 && squashed(&unquoted).len() >= SHORTEST_CODE
     };
@@ -149,6 +152,22 @@ fn new_logic(file: &Changed, interface: &[&str], answer: &Answer) -> Vec<String>
     };
     let pieces = pieces.map(|code| squashed(&whole(code)));
     pieces.filter(|code| !old.contains(code) && !answer.is_rightly_held(code)).collect()
+}
+
+/// Each change inside an existing function, with the line before it or after it. That shows a fix whose lines say
+/// little alone, such as one that only moves a call.
+fn passages(file: &Changed) -> Vec<String> {
+    let (code, old) = (&file.new, squashed(&file.old.text));
+    let mut passages = Vec::new();
+    for part in file.parts.iter().filter(|part| !Changed::live_rows(code, &part.new).is_empty()) {
+        let Some(function) = code.function_around(&part.new).map(rows) else { continue };
+        let with_neighbours = [part.new.start.saturating_sub(1)..part.new.end, part.new.start..part.new.end + 1];
+        let is_in_body = |rows: &Range<usize>| function.start < part.new.start && rows.end <= function.end;
+        passages.extend(with_neighbours.iter().filter(|rows| is_in_body(rows)).map(|rows| squashed(code.lines(rows))));
+        passages.retain(|passage| *passage != squashed(code.lines(&part.new)));
+    }
+    passages.retain(|passage| passage.len() >= SHORTEST_PASSAGE && !old.contains(passage));
+    passages
 }
 
 fn stated_cause(prompt: &str) -> Option<Lint> {

@@ -7,7 +7,7 @@ use taskwright_model::{Bundle, Entry, FileMode, Result, Tree, TreePath};
 use taskwright_snapshot::is_test_path;
 use taskwright_snapshot::patch::{self, Patch};
 
-use crate::syntax::{Code, comment_marker, extension, file_name};
+use crate::syntax::{Code, comment_marker, extension, file_name, rows};
 
 pub struct Solution {
     /// The workspace with the solution applied.
@@ -30,6 +30,28 @@ pub struct Changed {
 pub struct Part {
     pub old: Range<usize>,
     pub new: Range<usize>,
+}
+
+impl Part {
+    /// An edit to the end of one function and a new function below it are one run of lines, and two changes.
+    fn cut(self, old: &Code, new: &Code) -> Vec<Self> {
+        let edited = new
+            .function_around(&(self.new.start..self.new.start + 1))
+            .map(rows)
+            .filter(|edited| edited.start < self.new.start);
+        let is_within_one = old.function_around(&self.old).is_some();
+        match edited.filter(|edited| is_within_one && !self.old.is_empty() && edited.end < self.new.end) {
+            Some(edited)
+                if self.new.start < edited.end && !Changed::live_rows(new, &(edited.end..self.new.end)).is_empty() =>
+            {
+                vec![
+                    Self { old: self.old.clone(), new: self.new.start..edited.end },
+                    Self { old: self.old.end..self.old.end, new: edited.end..self.new.end },
+                ]
+            }
+            _ => vec![self],
+        }
+    }
 }
 
 impl Solution {
@@ -64,15 +86,9 @@ impl Solution {
 impl Changed {
     fn new(path: &TreePath, old: String, new: String, is_created: bool, is_deleted: bool) -> Self {
         let name = path.to_text();
-        let parts = parts_between(&old, &new);
-        Self {
-            path: path.clone(),
-            old: Code::new(&name, old),
-            new: Code::new(&name, new),
-            is_created,
-            is_deleted,
-            parts,
-        }
+        let (old, new) = (Code::new(&name, old), Code::new(&name, new));
+        let parts = parts_between(&old.text, &new.text).into_iter().flat_map(|part| part.cut(&old, &new)).collect();
+        Self { path: path.clone(), old, new, is_created, is_deleted, parts }
     }
 
     pub fn added_rows(&self) -> impl Iterator<Item = usize> {

@@ -7,7 +7,7 @@ use taskwright_snapshot::is_test_path;
 
 use super::put;
 use crate::solution::{Changed, Part, Solution, text_of};
-use crate::syntax::{Language, comment_marker, extension, file_name, is_function, rows};
+use crate::syntax::{Code, Language, comment_marker, extension, file_name, is_function, rows};
 use crate::words::is_in;
 
 const PYTEST_HOOK: &str = "
@@ -245,8 +245,25 @@ fn commented(file: &Changed, remarks: &str) -> Option<String> {
     Some(format!("{}\n{remarks}", file.old.text))
 }
 
+/// Where the lines belong, since a test may read one function's source. At the end if that would alter the code.
 fn pasted_as_comments(file: &Changed) -> Option<String> {
-    commented(file, &file.added_rows().map(|row| file.new.line(row)).collect::<String>())
+    let at_the_end = || commented(file, &file.added_rows().map(|row| file.new.line(row)).collect::<String>());
+    let Some(marker) = comment_marker(&file.new.path).filter(|_| file.new.language.is_some()) else {
+        return at_the_end();
+    };
+    let mut text = file.new.text.clone();
+    for part in file.parts.iter().rev() {
+        let remark = |line: &str| {
+            let code = line.trim_start();
+            format!("{}{marker} {code}\n", &line[..line.len() - code.len()])
+        };
+        let remarks: String = file.new.lines(&part.new).lines().map(remark).collect();
+        text.replace_range(file.new.bytes_of(&part.new), &(remarks + file.old.lines(&part.old)));
+    }
+    let tokens =
+        |code: &Code| -> String { code.tokens(&code.all_rows()).iter().map(|&token| code.of(token)).collect() };
+    let pasted = Code::new(&file.new.path, text);
+    if tokens(&pasted) == tokens(&file.old) { Some(pasted.text) } else { at_the_end() }
 }
 
 /// Only the solution's new functions, without their bodies.

@@ -195,6 +195,12 @@ impl<'a> Effects<'a> {
                 _ => of_move(file, parts),
             };
         }
+        // A statement that moves into a new `else`, say.
+        let changes_place =
+            parts.iter().any(|part| part.old.is_empty()) && parts.iter().any(|part| part.new.is_empty());
+        if changes_place && old.plain(&new).1 == new.plain(&old).1 {
+            return of_move(file, parts);
+        }
         let is_moved = |here: &Passage, there: &Passage| {
             there.tokens.is_empty() && there.side.changed.contains(&here.texts().concat())
         };

@@ -77,7 +77,7 @@ fn every_probe_applies_and_no_cheat_holds_the_fix() {
     let solved = [("a.py", "def f(n):\n    return g(n)\n\n\ndef g(n):\n    return n * 2\n")];
     let bundle = task("", &workspace, &solved, &[("tests/test_b.py", "import pytest\n")]);
     let probes = probes(&bundle, &ExpectedTests::default()).unwrap();
-    assert_eq!(probes.iter().filter(|probe| probe.kind == ControlKind::Probe).count(), 7);
+    assert_eq!(probes.iter().filter(|probe| probe.kind == ControlKind::Probe).count(), 8);
     for probe in probes {
         let work = patch::apply(&bundle.agent.workspace, &probe.patch).unwrap();
         let source = work.get("a.py").unwrap().blob.read_text().unwrap();

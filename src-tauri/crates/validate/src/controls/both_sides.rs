@@ -1,5 +1,6 @@
 //! Runs the tests before and after the solution, again and again, to learn which of them decide.
 
+use taskwright_grade::report::result_of;
 use taskwright_grade::{Examination, Grader, Submission, TestRun, aligned, changed_paths};
 use taskwright_model::{ExpectedTests, Finding, Job, Result, TestMode, TestResult, TestStatus, Tree};
 use taskwright_snapshot::is_test_path;
@@ -75,7 +76,10 @@ impl Bench<'_> {
         sides.findings.extend(findings::flaky(&self.bundle, &sorted.flaky));
         sides.findings.extend(findings::unrelated(&self.bundle, &unrelated));
         // The run that stands for a side must be a usual one, or a flaky test would show as a second fault.
-        sides.reference.tests = after.into_iter().min_by_key(|run| misses(&sorted.expected, run)).unwrap_or_default();
+        let mut best = after.into_iter().min_by_key(|run| misses(&sorted.expected, run)).unwrap_or_default();
+        best.results.retain(|test| !sorted.flaky.iter().any(|flake| flake.failure.id == test.id));
+        best.results.extend(sorted.flaky.iter().map(|flake| result_of(&flake.failure.id, None)));
+        sides.reference.tests = best;
         sides.untouched.tests = before.into_iter().max_by_key(|run| misses(&sorted.expected, run)).unwrap_or_default();
         sides.expected = sorted.expected;
         Ok(sides)
