@@ -269,26 +269,50 @@ fn what_is_over_a_limit_is_put_to_the_author() {
     }
 }
 
+/// A small file of each format that is taken apart.
+fn containers() -> Vec<Vec<u8>> {
+    let mut xz = lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
+    xz.write_all(b"Zorblat").unwrap();
+    let mut jpeg = Jpeg::from_bytes(Format::Jpeg.blank().unwrap().into()).unwrap();
+    jpeg.segments_mut().insert(1, JpegSegment::new_with_contents(markers::COM, "Zorblat".into()));
+    vec![
+        zip(&[("Zorblat.xml", b"<w:t>Zorblat</w:t>")]),
+        tarball("Zorblat", b"Zorblat"),
+        gzip(b"Zorblat"),
+        all_of(bzip2::read::BzEncoder::new(&b"Zorblat"[..], bzip2::Compression::fast())),
+        xz.finish().unwrap(),
+        catalogue("Zorblat", "x"),
+        database("PRAGMA page_size = 512; CREATE TABLE t (a); INSERT INTO t VALUES ('Zorblat')"),
+        png_with(b"iTXt", "By\0\0\0\0\0Zorblat".into()),
+        jpeg.encoder().bytes().to_vec(),
+        Format::Webp.blank().unwrap().to_vec(),
+        pdf_by("Zorblat"),
+        "\u{feff}Zorblat 星云科技".encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        encoding_rs::GBK.encode("这是星云科技的 Zorblat").0.into(),
+    ]
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 1500,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
-    fn a_damaged_container_is_read_or_listed(kind in 0..7_usize, damage in prop::collection::vec(any::<(u16, u8)>(), 1..6)) {
-        let mut bytes = match kind {
-            0 => zip(&[("Zorblat.xml", b"<w:t>Zorblat</w:t>")]),
-            1 => tarball("Zorblat", b"Zorblat"),
-            2 => gzip(b"Zorblat"),
-            3 => catalogue("Zorblat", "x"),
-            4 => database("PRAGMA page_size = 512; CREATE TABLE t (a); INSERT INTO t VALUES ('Zorblat')"),
-            5 => png_with(b"iTXt", "By\0\0\0\0\0Zorblat".into()),
-            _ => pdf_by("Zorblat"),
-        };
+    fn a_damaged_container_is_read_or_listed(
+        mut bytes in prop::sample::select(containers()),
+        damage in prop::collection::vec(any::<(u16, u8)>(), 1..6),
+        cut in prop::option::weighted(0.2, any::<u16>()),
+    ) {
         for (at, byte) in damage {
             let at = usize::from(at) % bytes.len();
             bytes[at] = byte;
         }
+        bytes.truncate(cut.map_or(usize::MAX, |at| usize::from(at) % bytes.len()));
         let (rewritten, renamer) = walk("file", &bytes, Handling::Drop);
-        prop_assert!(renamer.found.is_empty() || rewritten != Rewritten::Unchanged);
+        prop_assert!(renamer.found.iter().all(|place| place.role == Role::Strings) && renamer.unreadable.is_empty() || rewritten != Rewritten::Unchanged);
     }
 
     #[test]

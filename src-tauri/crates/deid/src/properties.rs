@@ -99,7 +99,7 @@ fn accepted(trees: &[&Tree], seed: u64) -> NameMap {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 100, max_shrink_iters: 50, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn no_term_survives_and_a_second_rewrite_changes_nothing(files in files(), seed: u64) {

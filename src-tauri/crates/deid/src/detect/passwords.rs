@@ -144,7 +144,9 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn graded(&self, context: usize, range: Range<usize>, slot: Slot, why: impl FnOnce() -> String) -> Option<Secret> {
-        let value = percent_encoding::percent_decode_str(&self.text[range.clone()]).decode_utf8().unwrap_or(self.text[range.clone()].into());
+        let value = percent_encoding::percent_decode_str(&self.text[range.clone()])
+            .decode_utf8()
+            .unwrap_or(self.text[range.clone()].into());
         let strength = grade(&value, slot, self.setting)?;
         Some(Secret { context, ..Secret::new(range, strength, why()) })
     }
@@ -154,7 +156,9 @@ impl Reader<'_> {
         // Most of these words are in a sentence or are called, which is quicker to see than what they mean.
         let may_be_given = match rest.as_bytes() {
             [b' ', next, ..] if next.is_ascii_alphabetic() => {
-                spelling::after(text, name.start) == Some('-') || self.setting.base != Zone::Prose
+                spelling::after(text, name.start) == Some('-')
+                    || self.setting.base != Zone::Prose
+                    || rest.starts_with(" is ")
             }
             [b'.' | b')' | b'[' | b'\n' | b',' | b'`', ..] | [] => false,
             [b'(', next, ..] => matches!(next, b'"' | b'\''),
@@ -305,9 +309,11 @@ impl Reader<'_> {
         let is_password = |range: &Range<usize>| {
             let value = &self.text[range.clone()];
             let is_address = value.contains(['/', ':', '=', ' ']) || hosts::is_host(value);
+            let is_after_user =
+                is_login || value.len() >= 10 && self.text[start..range.start].matches(',').count() == 2;
             self.text[start..range.start].contains(',')
                 && !is_address
-                && (classes(value) >= 3 || is_login && classes(value) == 2 || spelling::looks_random(value))
+                && (classes(value) >= 3 || is_after_user && classes(value) == 2 || spelling::looks_random(value))
         };
         let candidates = self.arguments(start).into_iter().filter(is_password);
         let secrets = candidates.filter_map(|range| self.graded(at, range, Slot::Password, why));

@@ -206,7 +206,7 @@ impl<'a> Scan<'a> {
 
     fn warn_of_notice(&mut self, place: &str) {
         let warning = format!(
-            "An open licence requires the copyright notice in {place} to stay, and its holder will be renamed. Go on only if the code is yours, or keep the holder with --keep."
+            "An open licence requires the copyright notice in {place} to stay, and its holder will be renamed. Go on only if the code is yours, or keep the holder's name."
         );
         if !self.warnings.contains(&warning) && self.warnings.len() < 5 {
             self.warnings.push(warning);
@@ -387,7 +387,13 @@ impl<'a> Scan<'a> {
         };
         draw.fill(&mut self.records, is_listed, words)?;
 
-        self.records.retain(is_listed);
+        // What is only offered is not worth offering, or counting as kept, when a name in it goes anyway.
+        let is_moot = |record: &Record| {
+            matches!(record.kind, PrivateKind::Company | PrivateKind::NearMatch)
+                && !is_wanted(record)
+                && matcher.find(&record.value, Setting::FRAGMENT).open.iter().any(|hit| is_replaced[hit.owner])
+        };
+        self.records.retain(|record| is_listed(record) && !is_moot(record));
         self.records.sort_by_cached_key(|record| {
             (record.kind, record.recommended == Decision::Keep, usize::MAX - record.count(), record.value.clone())
         });

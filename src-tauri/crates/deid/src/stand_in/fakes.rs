@@ -25,9 +25,7 @@ pub type Random<'a> = &'a dyn Fn(&str) -> ChaCha8Rng;
 /// Whether this is one of our fakes. It takes no vault to tell.
 pub fn is_fake(secret: &str) -> bool {
     let lower = secret.to_ascii_lowercase();
-    lower.contains("twfake")
-        || lower.contains(HEX_MARK)
-        || lower.len() < SHORT && lower.starts_with(SHORT_MARK)
+    lower.contains("twfake") || lower.contains(HEX_MARK) || lower.len() < SHORT && lower.starts_with(SHORT_MARK)
 }
 
 pub fn secret(value: &str, keeps_prefix: bool, random: Random) -> String {
@@ -87,6 +85,11 @@ pub fn scrambled(text: &str, random: &mut impl Rng) -> String {
         _ => old,
     };
     text.char_indices().map(swap).collect()
+}
+
+/// The last resort, for a value such as `%40%23`, of which `scrambled` keeps everything.
+pub fn noise(text: &str, random: &mut impl Rng) -> String {
+    text.chars().map(|old| if old.is_alphanumeric() { random.random_range('a'..='f') } else { old }).collect()
 }
 
 /// A short id and the full id of one commit still start alike.

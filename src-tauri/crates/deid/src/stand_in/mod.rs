@@ -90,8 +90,11 @@ impl Draw<'_> {
         let Record { kind, value, .. } = &records[index];
         let random = |purpose: &str| random(self.seed, purpose, attempt);
         match kind {
+            _ if attempt > ATTEMPTS * 7 / 8 => fakes::noise(value, &mut random(value)),
             // Whatever stays of its shape is itself private.
-            _ if attempt > ATTEMPTS * 3 / 4 && *kind != PrivateKind::Secret => fakes::scrambled(value, &mut random(value)),
+            _ if attempt > ATTEMPTS * 3 / 4 && *kind != PrivateKind::Secret => {
+                fakes::scrambled(value, &mut random(value))
+            }
             PrivateKind::Secret | PrivateKind::Placeholder => fakes::secret(value, attempt < ATTEMPTS / 2, &random),
             PrivateKind::IpAddress => fakes::ip_address(value, &random),
             PrivateKind::Commit => fakes::commit(value, &random),
@@ -108,8 +111,9 @@ impl Draw<'_> {
     fn word_by_word(&self, index: usize, records: &[Record], pseudonyms: &mut Pseudonyms, attempt: u32) -> String {
         let Record { kind, value, .. } = &records[index];
         let hits = self.matcher.find(value, Setting::FRAGMENT);
-        let mut inner: Vec<Hit> =
-            [hits.open, hits.shielded, if *kind == PrivateKind::NearMatch { hits.near } else { Vec::new() }].concat();
+        // `artcorp` must agree with `Art Corp`.
+        let is_compound = matches!(kind, PrivateKind::NearMatch | PrivateKind::Company);
+        let mut inner: Vec<Hit> = [hits.open, hits.shielded, if is_compound { hits.near } else { Vec::new() }].concat();
         inner.retain(|hit| {
             hit.owner != index
                 && self.is_replaced[hit.owner]

@@ -1,22 +1,17 @@
 //! Names the replacement that broke a test, by undoing suspects and running the tests again.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::Cell;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use taskwright_model::{Result, TestResult, Tree, TreePath};
 
+use super::suspects::{Sort, Suspect, edits_of, suspects};
 use super::{BrokenTest, Cause, Edit, Laboratory, Repair, RepairAction, new_value, paired, passes};
 
 /// When more tests than this break, they have a common cause, and reading each of them would not find it.
 const MAX_LOCATED: usize = 200;
 const MAX_CAUSES: usize = 8;
-
-static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^\s*(import|use|package|require\w*)\b|\bfrom\s+(["']|\S+\s+import)|\brequire\("#)
-        .expect("the pattern is fixed")
-});
 
 /// Tests are known by their place in `before`.
 pub(super) struct Inquiry<'a> {
@@ -30,6 +25,8 @@ pub(super) struct Inquiry<'a> {
     bodies: HashMap<usize, (TreePath, RangeInclusive<u32>)>,
     /// The fewest edits without which each test was seen to pass.
     culprits: HashMap<usize, Vec<&'a Edit>>,
+    /// Whether the time for experiments has run out.
+    is_spent: Cell<bool>,
 }
 
 impl<'a> Inquiry<'a> {
@@ -41,19 +38,21 @@ impl<'a> Inquiry<'a> {
         edits: &'a [Edit],
         laboratory: &'a dyn Laboratory,
     ) -> Self {
-        let (texts, bodies, culprits) = Default::default();
-        Self { source, original, before, renamed, edits, laboratory, texts, bodies, culprits }
+        let (texts, bodies, culprits, is_spent) = Default::default();
+        Self { source, original, before, renamed, edits, laboratory, texts, bodies, culprits, is_spent }
     }
 
     /// Which of `tests` pass with `undone` as they were.
     pub fn mended_by(&self, undone: &[&Edit], tests: &[usize]) -> Result<Vec<usize>> {
-        let results = self.laboratory.run_without(undone)?.unwrap_or_default();
+        let Some(results) = self.laboratory.run_without(undone)? else {
+            self.is_spent.set(true);
+            return Ok(Vec::new());
+        };
         let now = paired(self.before, self.renamed, &results);
         Ok(tests.iter().copied().filter(|at| passes(now[*at])).collect())
     }
 
-    /// Tries the likeliest suspects first: what is in each test's own lines, then every value that is no name, then
-    /// the names inside strings.
+    /// Undoes ever wider rings of suspects until each test passes, and then narrows down what mended it.
     pub fn investigate(&mut self, tests: &[usize]) -> Result<()> {
         for &at in tests.iter().take(MAX_LOCATED) {
             if let Some((file, line)) = self.laboratory.locate(&self.before[at].id) {
@@ -61,47 +60,88 @@ impl<'a> Inquiry<'a> {
                 self.bodies.insert(at, (file, lines));
             }
         }
-        let (mut quoted, mut values) = (Vec::new(), Vec::new());
-        for edit in self.edits {
-            if !edit.is_name {
-                values.push(edit);
-            } else if is_data(self.text(&edit.file)?, edit) {
-                quoted.push(edit);
+        let suspects = suspects(self.original, self.edits)?;
+        let is_own = |at: usize, suspect: &Suspect| suspect.edits.iter().any(|edit| self.is_in_body(at, edit));
+        let own = |at: &usize| (*at, suspects.iter().filter(|suspect| is_own(*at, suspect)).collect::<Vec<_>>());
+        let own: HashMap<_, _> = tests.iter().map(own).filter(|(_, suspects)| !suspects.is_empty()).collect();
+        if !own.is_empty() {
+            let undone: Vec<_> = own.values().flat_map(|suspects| edits_of(suspects)).collect();
+            let mended = self.mended_by(&undone, &own.keys().copied().collect::<Vec<_>>())?;
+            self.culprits.extend(mended.into_iter().map(|at| (at, edits_of(&own[&at]))));
+        }
+
+        let mut rings = Vec::new();
+        for sort in [Sort::Value, Sort::Text, Sort::ModulePath] {
+            let open: Vec<_> = tests.iter().copied().filter(|at| !self.culprits.contains_key(at)).collect();
+            // With every module path undone, nothing would load.
+            let is_in_reach = |suspect: &&Suspect| sort != Sort::ModulePath || suspect.is_key;
+            let ring: Vec<_> = suspects.iter().filter(|suspect| suspect.sort == sort).filter(is_in_reach).collect();
+            if !ring.is_empty() && !open.is_empty() {
+                rings.push((self.try_without(&ring, &open)?, ring));
             }
         }
-        let own = |at: &usize| -> Vec<_> {
-            quoted.iter().chain(&values).copied().filter(|edit| self.is_in_body(*at, edit)).collect()
-        };
-        let own: HashMap<_, _> = tests.iter().map(|at| (*at, own(at))).filter(|(_, edits)| !edits.is_empty()).collect();
-        if !own.is_empty() {
-            let undone: Vec<_> = own.values().flatten().copied().collect();
-            let mended = self.mended_by(&undone, &own.keys().copied().collect::<Vec<_>>())?;
-            self.culprits.extend(mended.into_iter().map(|at| (at, own[&at].clone())));
-        }
-        values.sort_by_key(|edit| &edit.finding);
-        let by_finding: Vec<_> = values.chunk_by(|a, b| a.finding == b.finding).collect();
-        let by_line: Vec<_> = quoted.chunk_by(|a, b| (&a.file, a.line) == (&b.file, b.line)).collect();
-        for suspects in [by_finding, by_line] {
-            let open: Vec<_> = tests.iter().copied().filter(|at| !self.culprits.contains_key(at)).collect();
-            self.narrow(&suspects, &open)?;
+        for (mut tests, ring) in rings {
+            while let Some(&first) = tests.first() {
+                let mut ring = ring.clone();
+                ring.sort_by_key(|suspect| self.distance(first, suspect));
+                let nearest = self.distance(first, ring[0]);
+                let (near, far) = ring.split_at(ring.partition_point(|it| self.distance(first, it) == nearest));
+                let mut needed = ring.clone();
+                if !far.is_empty() && self.can_spare(far, &mut needed, &tests)? {
+                    self.narrow(near, &mut needed, &tests)?;
+                } else {
+                    self.narrow(&ring, &mut needed, &tests)?;
+                }
+                let fewest = self.culprits[&first].len();
+                tests.retain(|at| self.culprits[at].len() > fewest);
+            }
         }
         Ok(())
     }
 
-    /// Blames `suspects` for the tests that pass without them, and then each half of them in turn.
-    fn narrow(&mut self, suspects: &[&[&'a Edit]], tests: &[usize]) -> Result<Vec<usize>> {
-        if suspects.is_empty() || tests.is_empty() {
-            return Ok(Vec::new());
-        }
-        let undone = suspects.concat();
+    /// As `mended_by`, and blames `suspects` for each mended test that had more to blame.
+    fn try_without(&mut self, suspects: &[&Suspect<'a>], tests: &[usize]) -> Result<Vec<usize>> {
+        let undone = edits_of(suspects);
         let mended = self.mended_by(&undone, tests)?;
-        self.culprits.extend(mended.iter().map(|at| (*at, undone.clone())));
-        if suspects.len() > 1 {
-            let (first, second) = suspects.split_at(suspects.len() / 2);
-            let settled = self.narrow(first, &mended)?;
-            self.narrow(second, &mended.iter().copied().filter(|at| !settled.contains(at)).collect::<Vec<_>>())?;
+        for at in &mended {
+            if self.culprits.get(at).is_none_or(|known| undone.len() < known.len()) {
+                self.culprits.insert(*at, undone.clone());
+            }
         }
         Ok(mended)
+    }
+
+    /// Takes `part` out of `needed`, if the first of `tests` still passes with only the rest undone.
+    fn can_spare(&mut self, part: &[&Suspect<'a>], needed: &mut Vec<&Suspect<'a>>, tests: &[usize]) -> Result<bool> {
+        let spared: HashSet<_> = part.iter().map(|suspect| suspect.number).collect();
+        let rest: Vec<_> = needed.iter().copied().filter(|suspect| !spared.contains(&suspect.number)).collect();
+        let passes = !rest.is_empty() && self.try_without(&rest, tests)?.first() == tests.first();
+        if passes {
+            *needed = rest;
+        }
+        Ok(passes)
+    }
+
+    /// `part` is likeliest first, and holds something that the first of `tests` needs undone.
+    fn narrow(&mut self, part: &[&Suspect<'a>], needed: &mut Vec<&Suspect<'a>>, tests: &[usize]) -> Result<()> {
+        if part.len() < 2 || self.is_spent.get() {
+            return Ok(());
+        }
+        let (likely, unlikely) = part.split_at(part.len() / 2);
+        if self.can_spare(unlikely, needed, tests)? {
+            return self.narrow(likely, needed, tests);
+        }
+        if !self.can_spare(likely, needed, tests)? {
+            self.narrow(likely, needed, tests)?;
+        }
+        self.narrow(unlikely, needed, tests)
+    }
+
+    /// The least for a suspect in the test's own file, then for one that keys a signature, then for one in tests.
+    fn distance(&self, at: usize, suspect: &Suspect) -> [bool; 3] {
+        let is_in_file = |edit: &&Edit| self.bodies.get(&at).is_some_and(|(file, _)| *file == edit.file);
+        let is_near = suspect.edits.iter().any(is_in_file);
+        [!is_near, !is_near && !suspect.is_key, !is_near && !suspect.is_in_tests]
     }
 
     /// `log` is given for a test that never ran.
@@ -120,16 +160,24 @@ impl<'a> Inquiry<'a> {
         }
         let named =
             blamed.first().map_or("the rewrite".into(), |edit| format!("`{}` becoming `{}`", edit.before, edit.after));
+        let others = if blamed.len() > 1 { format!(" and {} more", blamed.len() - 1) } else { String::new() };
         let explanation = match (&proven, &value) {
             (_, Some((old, new))) => {
                 format!("It expects `{old}`, a value worked out from the original. With {named}, that is `{new}`.")
             }
-            (Some(_), None) if keeping.is_some() => format!("It is broken by {named}: it passes with that undone."),
+            (Some(_), None) if keeping.is_some() => {
+                format!("It is broken by {named}{others}: it passes with that undone.")
+            }
             (Some(edits), None) => {
                 format!("It passes with {} replacements undone. The likeliest is {named}.", edits.len())
             }
             (None, None) if log.is_some() => {
                 format!("It no longer runs, so the code or its file does not load. The likeliest cause is {named}.")
+            }
+            (None, None) if self.is_spent.get() => {
+                format!(
+                    "The time for experiments ran out, so verify fewer tests at once. The likeliest cause is {named}."
+                )
             }
             (None, None) => format!(
                 "It was not seen to pass with any value or string put back, so it rests on a name in the code itself: \
@@ -160,7 +208,7 @@ impl<'a> Inquiry<'a> {
 
     /// `edits` in order of suspicion: named by the failure, in the test's lines, in its file, and then the commonest.
     fn likeliest(&self, at: usize, failure: &str, mut edits: Vec<&'a Edit>) -> Vec<&'a Edit> {
-        let mut counts: HashMap<_, usize> = HashMap::new();
+        let (mut counts, is_proven) = (HashMap::<_, usize>::new(), self.culprits.contains_key(&at));
         edits.iter().for_each(|edit| *counts.entry(&edit.after).or_default() += 1);
         let mentioned: HashSet<_> = counts.keys().copied().filter(|after| failure.contains(*after)).collect();
         edits.sort_by_cached_key(|edit| {
@@ -168,7 +216,7 @@ impl<'a> Inquiry<'a> {
             std::cmp::Reverse((
                 self.is_in_body(at, edit),
                 mentioned.contains(&edit.after),
-                edit.is_name && in_file,
+                (edit.is_name || is_proven) && in_file,
                 counts[&edit.after],
             ))
         });
@@ -179,14 +227,14 @@ impl<'a> Inquiry<'a> {
     fn keeping(&self, edits: &[&Edit]) -> Option<Repair> {
         let mut places: Vec<_> = edits.iter().map(|edit| format!("{}:{}", edit.file, edit.line)).collect();
         places.dedup();
-        let (first, source) = (edits.first()?, self.source);
-        let is_whole =
-            |finding: &String| self.edits.iter().filter(|edit| edit.finding == *finding).count() == edits.len();
-        if !first.is_name && edits.iter().all(|edit| edit.finding == first.finding) && is_whole(&first.finding) {
-            return Some(Repair {
-                description: format!("Keep `{}` on purpose, everywhere.", first.before),
-                command: format!("taskwright deid decide {source} keep {}", first.finding),
-                action: RepairAction::Keep { findings: vec![first.finding.clone()] },
+        let source = self.source;
+        let values: BTreeMap<_, _> = edits.iter().map(|edit| (edit.finding.clone(), &*edit.before)).collect();
+        if edits.iter().all(|edit| !edit.is_name) {
+            let (findings, values): (Vec<_>, Vec<_>) = values.into_iter().unzip();
+            return (findings.len() <= MAX_CAUSES).then(|| Repair {
+                description: format!("Keep `{}` on purpose, everywhere.", values.join("`, `")),
+                command: format!("taskwright deid decide {source} keep {}", findings.join(" ")),
+                action: RepairAction::Keep { findings },
             });
         }
         let options: Vec<_> =
@@ -226,16 +274,4 @@ fn body_at(text: &str, line: u32) -> RangeInclusive<u32> {
     let length = heading + below.iter().skip(heading + 1).take_while(is_inside).count();
     let decorators = above.iter().rev().take_while(|line| !line.trim().is_empty() && is_inside(line)).count();
     line - decorators as u32..=line + length as u32
-}
-
-/// Whether a name stands in a string or in a test's data, where undoing it cannot stop the code from loading.
-fn is_data(text: &str, edit: &Edit) -> bool {
-    let line = text.lines().nth((edit.line as usize).saturating_sub(1)).unwrap_or_default();
-    let is_quoted = |at: usize| ['"', '\'', '`'].iter().any(|quote| line[..at].matches(*quote).count() % 2 == 1);
-    let is_fixture = ["txt", "csv", "json", "html", "snap"].contains(&&*edit.file.extension())
-        && taskwright_snapshot::is_test_path(&edit.file.to_text());
-    let is_manifest = ["toml", "lock", "cfg", "mod", "md", "rst"].contains(&&*edit.file.extension())
-        || edit.file.file_name().starts_with("package");
-    is_fixture
-        || !is_manifest && !IMPORT.is_match(line) && line.match_indices(&edit.before).any(|(at, _)| is_quoted(at))
 }

@@ -5,6 +5,7 @@
 mod blame;
 mod new_value;
 mod pairing;
+mod suspects;
 #[cfg(test)]
 mod tests;
 

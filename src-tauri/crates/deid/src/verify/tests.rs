@@ -8,7 +8,7 @@ fn result(id: &str, failure: Option<&str>) -> TestResult {
     TestResult { id: id.into(), status, message: failure.map(Into::into) }
 }
 
-/// A project in which `test_tag` needs its own string, `test_host` needs one host, and `test_order` needs the name.
+/// A project in which `test_tag` needs its own string, `test_host` needs two hosts, and `test_order` needs the name.
 struct Project;
 
 impl Laboratory for Project {
@@ -35,7 +35,7 @@ impl Laboratory for Project {
         };
         Ok(Some(vec![
             result("test_tag", unless("brand", 5, "assert '2c26b46b68ffc68f' == '9f86d081884c7d65'")),
-            result("test_host", unless("db4.corp", 4, "no such host")),
+            result("test_host", unless("db4.corp", 4, "no such host").or(unless("db1.corp", 1, "no route"))),
             result("test_order", Some("torva is not first")),
             result("test_torva", None),
             result("test_escaped[t\\xf6rva]", None),
@@ -63,7 +63,10 @@ fn each_broken_test_gets_its_cause_and_its_repairs() {
     let actions = |test: &BrokenTest| test.repairs.iter().map(|repair| repair.action.clone()).collect::<Vec<_>>();
     let accept = RepairAction::AcceptValue { old: "9f86d081884c7d65".into(), new: "2c26b46b68ffc68f".into() };
     assert_eq!(actions(tag), [accept, RepairAction::KeepAt { places: vec!["tests/a.py:5".into()] }]);
-    assert_eq!(actions(host), [RepairAction::Keep { findings: vec!["id-of-db4.corp".into()] }]);
+    assert_eq!(
+        actions(host),
+        [RepairAction::Keep { findings: vec!["id-of-db1.corp".into(), "id-of-db4.corp".into()] }]
+    );
     assert!(tag.confirmed && host.confirmed && !order.confirmed);
     assert_eq!((&*order.causes[0].original, &*order.causes[0].replacement), ("brand", "torva"));
 }

@@ -202,6 +202,27 @@ END
 }
 
 #[test]
+fn a_damaged_archive_is_imported_or_refused_with_its_cause() {
+    let scene = Scene::of(
+        r#"mkdir app damaged && seq 40 >app/a.txt && touch -d 2020-01-01 app/a.txt app && python3 - <<'END'
+import random, shutil
+random.seed(5)
+for kind in ["zip", "tar", "gztar", "bztar", "xztar"]:
+    whole = open(shutil.make_archive("a", kind, base_dir="app"), "rb").read()
+    for number in range(60):
+        damaged = bytearray(whole)
+        damaged[random.randrange(min(len(whole), 2000))] = random.randrange(256)
+        open(f"damaged/{kind}{number}", "wb").write(damaged if number % 4 else damaged[: random.randrange(len(whole))])
+END"#,
+    );
+    for file in std::fs::read_dir(scene.0.path().join("damaged")).unwrap() {
+        if let Err(error) = scene.take(file.unwrap().path().to_str().unwrap(), &Wanted::default()) {
+            assert!(error.code != ErrorCode::Internal && error.hint.is_some(), "{error:?}");
+        }
+    }
+}
+
+#[test]
 fn an_archive_of_a_checkout_brings_its_history() {
     let scene = Scene::of("repo r; echo 1 >a; save one; echo 2 >a; cd ..; tar cf r.tar r");
     let taken = scene.take("r.tar", &Wanted::default()).unwrap();
