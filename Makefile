@@ -82,6 +82,15 @@ generate:
 	  $(BIN)/debug/taskwright generate schema $$file > docs/schemas/$$file.json; \
 	done
 
+# The window's tests photograph every screen in both themes. The manual takes those that it shows.
+pictures:
+	@scripts/install-tools pictures
+	mkdir -p $(BIN)/pictures docs/pictures
+	TASKWRIGHT_PICTURES=$(abspath $(BIN))/pictures $(TEST) --test window
+	for name in $$(grep -oP '\(pictures/\K[a-z-]+' docs/first-task.md); do \
+	  pngquant --force --nofs --strip 128 --output docs/pictures/$$name.png $(BIN)/pictures/$$name-light.png; \
+	done
+
 deb:
 	@scripts/install-tools build
 	cargo build --locked --release

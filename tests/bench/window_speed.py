@@ -1,7 +1,6 @@
 """The window on 1,000 tasks, 50,000 findings and a 20 MB transcript, beside an empty Tauri app.
 
-cargo build --release --bins --example empty-window
-python3 tests/bench/window_speed.py target/release
+python3 tests/bench/window_speed.py [PATH_TO_TASKWRIGHT]
 """
 
 import argparse
@@ -154,8 +153,11 @@ def use(page: Session, driver: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path, help="the folder that cargo built into")
-    build = parser.parse_args().build.resolve()
+    parser.add_argument("taskwright", type=Path, nargs="?", default=Path("target/release/taskwright"))
+    build = parser.parse_args().taskwright.resolve().parent
+    if not (build / "examples/empty-window").exists():
+        example = ["--package", "taskwright", "--features", "empty-window", "--example", "empty-window"]
+        subprocess.run(["cargo", "build", "--locked", "--release", *example, "--target-dir", build.parent], check=True)
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         variables = {name: str(root / name) for name in ("TASKWRIGHT_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")}

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use taskwright_test_support::World;
@@ -10,6 +11,7 @@ use crate::wait_for;
 
 pub struct Desktop {
     pub driver_url: String,
+    number: String,
     _driver: Process,
     _display: Process,
 }
@@ -47,6 +49,14 @@ impl Desktop {
         server.env("WEBKIT_DISABLE_COMPOSITING_MODE", "1").env("NO_AT_BRIDGE", "1");
         let driver = Process::start(&mut server);
         wait_for("WebKitWebDriver to listen", || TcpStream::connect(("127.0.0.1", port)).ok());
-        Self { driver_url: format!("http://127.0.0.1:{port}"), _driver: driver, _display: display }
+        Self { driver_url: format!("http://127.0.0.1:{port}"), number, _driver: driver, _display: display }
+    }
+
+    /// Saves the top left of the display. WebDriver's own screenshots never arrive where there is no GPU.
+    pub fn photograph(&self, size: &str, file: &Path) {
+        let mut import = Command::new("import");
+        import.env("DISPLAY", format!(":{}", self.number));
+        import.args(["-silent", "-window", "root", "-crop", &format!("{size}+0+0"), "+repage"]).arg(file);
+        assert!(import.status().expect("`make pictures` installs ImageMagick").success());
     }
 }

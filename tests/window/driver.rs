@@ -2,9 +2,6 @@
 
 use std::path::Path;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use reqwest::Method;
 use reqwest::blocking::Client;
 use serde_json::{Value, json};
 use taskwright_test_support::World;
@@ -33,7 +30,7 @@ const FOCUSED_NAME: &str = "const it = document.activeElement;
 pub struct Window {
     client: Client,
     session_url: String,
-    _desktop: Desktop,
+    desktop: Desktop,
 }
 
 impl Window {
@@ -42,8 +39,11 @@ impl Window {
         let built = env!("CARGO_BIN_EXE_taskwright-studio");
         let program = std::env::var("TASKWRIGHT_STUDIO_PROGRAM").unwrap_or_else(|_| built.into());
         let desktop = Desktop::start(world);
+        // reqwest wants one even for plain HTTP. Another test may have installed it already.
+        #[allow(deprecated, reason = "the provider that the product uses")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let client = Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
-        let mut window = Self { client, session_url: format!("{}/session", desktop.driver_url), _desktop: desktop };
+        let mut window = Self { client, session_url: format!("{}/session", desktop.driver_url), desktop };
         let options = json!({"webkitgtk:browserOptions": {"binary": program, "args": arguments}});
         let session = window.send("", json!({"capabilities": {"alwaysMatch": options}}));
         window.session_url += &format!("/{}", session["sessionId"].as_str().unwrap());
@@ -53,17 +53,11 @@ impl Window {
     }
 
     #[track_caller]
-    fn request(&self, method: Method, path: &str, body: Value) -> Value {
-        let request = self.client.request(method, format!("{}{path}", self.session_url));
-        let response = if body.is_null() { request } else { request.body(body.to_string()) }.send().unwrap();
+    fn send(&self, path: &str, body: Value) -> Value {
+        let response = self.client.post(format!("{}{path}", self.session_url)).body(body.to_string()).send().unwrap();
         let (status, text) = (response.status(), response.text().unwrap());
         assert!(status.is_success(), "WebDriver {path}: {text}");
         serde_json::from_str::<Value>(&text).unwrap()["value"].take()
-    }
-
-    #[track_caller]
-    fn send(&self, path: &str, body: Value) -> Value {
-        self.request(Method::POST, path, body)
     }
 
     /// Runs the body of a function in the page, and awaits what it returns.
@@ -149,7 +143,7 @@ impl Window {
     /// Presses the header's primary button, once it names `title`.
     #[track_caller]
     pub fn next_step(&self, title: &str) -> &Self {
-        let button = "document.querySelector('.header .primary:not([data-disabled], [data-pending])')";
+        let button = "document.querySelector('.header .primary:not([data-disabled], .pending)')";
         let ready = format!("!document.querySelector('.scrim') && {button}?.textContent.startsWith({})", json!(title));
         self.until(&format!("the next step to be `{title}`"), &format!("return {ready}")).press("ctrl+enter")
     }
@@ -157,13 +151,15 @@ impl Window {
     /// Submits the open dialog, once it can be, and waits for it to close.
     #[track_caller]
     pub fn submit(&self) -> &Self {
-        let ready = "return !!document.querySelector('.dialog [type=submit]:not([data-disabled], [data-pending])')";
+        let ready = "return !!document.querySelector('.dialog [type=submit]:not([data-disabled], .pending)')";
         self.until("the dialog to be complete", ready).press("ctrl+enter");
         self.until("the dialog to close", "return !document.querySelector('.scrim')")
     }
 
-    pub fn screenshot(&self) -> Vec<u8> {
-        BASE64_STANDARD.decode(self.request(Method::GET, "/screenshot", Value::Null).as_str().unwrap()).unwrap()
+    pub fn photograph(&self, file: &Path) {
+        let painted = "return new Promise((done) => requestAnimationFrame(() => setTimeout(done, 500)))";
+        let size = self.script(&format!("{painted}.then(() => `${{innerWidth}}x${{innerHeight}}`)"));
+        self.desktop.photograph(size.as_str().unwrap(), file);
     }
 }
 

@@ -29,7 +29,7 @@ impl Window {
             ));
             assert_eq!(violations, json!([]), "on `{name}`, in the {theme} theme");
             if let Some(folder) = std::env::var_os("TASKWRIGHT_PICTURES") {
-                fs::write(Path::new(&folder).join(format!("{name}-{theme}.png")), self.screenshot()).unwrap();
+                self.photograph(&Path::new(&folder).join(format!("{name}-{theme}.png")));
             }
         }
         self

@@ -11,7 +11,7 @@ fn the_whole_job_by_keyboard_alone() {
     let world = world();
     company::set_up(&world);
     let window = Window::open(&world, &[&world.studio()]);
-    window.sees("No tasks yet").inspect("first-launch");
+    window.sees("No tasks yet").inspect("empty-library");
 
     window.next_step("Import a repository").focus_is_on("Repository").types(world.path("parcels").to_str().unwrap());
     window.sees("The newest commit").inspect("import").submit();
@@ -39,18 +39,17 @@ fn the_whole_job_by_keyboard_alone() {
     window.command("Suite").sees("Pass rate").sees("Scripted").inspect("suite");
     window.press("alt+2").sees("Complexity").inspect("coverage");
     window.command("Settings").sees("Sandboxes").inspect("settings");
-    window.command("Library").sees("Unproven").inspect("library").command("Archive the task");
+    window.command("Library").sees("Unproven").command("Archive the task");
     wait_for("the task to be archived", || world.read(format!("{task}/task.toml")).contains("archived").then_some(()));
 }
 
 fn de_identify(window: &Window) {
     window.next_step("De-identify").focus_is_on("Terms").types(company::NAME).inspect("terms").next_step("Scan");
-    window.focus_is_on("Findings").sees("0 of ").press("k").sees("1 of ").press("u").sees("0 of ");
-    window.press("/").types(company::NAME).until("the filter", "return !!document.querySelector('.queue .list')");
-    window.press("escape").press("down").focus_is_on("Findings").press("home").press("enter").sees("1 of ");
-    window.sees("Keep this one").inspect("de-identify");
-    window.next_step("Accept").next_step("Rewrite").next_step("Run gate and tests");
-    window.sees("No removed name and no secret is left").sees("Every test that passed still passes").inspect("proof");
+    window.focus_is_on("Findings").press("end").press("k").sees("Kept").press("u").no_longer_sees("Kept");
+    window.press("/").types("no such thing").sees("No finding matches").press("escape").no_longer_sees("No finding");
+    window.tab_to("Findings, worst first").press("home").sees("Keep this one").inspect("de-identify");
+    window.next_step("Accept").next_step("Rewrite").sees("No removed name and no secret is left");
+    window.next_step("Run gate and tests").sees("Every test that passed still passes").inspect("proof");
 }
 
 fn author(window: &Window) {
@@ -60,7 +59,8 @@ fn author(window: &Window) {
     window
         .types(company::NAME)
         .until("the private name to be underlined", "return !!document.querySelector('.cm-lintRange-error')");
-    window.press("ctrl+a").types(PROMPT).sees("Saved").sees("Take 8 suggestions").command("Take the suggested tags");
+    window.sees("Use pseudonyms").press("alt+p").no_longer_sees(company::NAME);
+    window.press("ctrl+a").types(PROMPT).sees("Saved").sees("Take 6 suggestions").command("Take the suggested tags");
     window.no_longer_sees("suggestions").no_longer_sees("Private term");
 
     window.press("alt+r").focus_is_on("Criterion").types("Rounds every weight up, and not only the light ones.");

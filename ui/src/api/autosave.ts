@@ -44,6 +44,8 @@ async function write(key: string): Promise<void> {
   const { document, base } = sent;
   try {
     const collision = await document.write(sent.value, base);
+    // Screens learn what is on disk a tick later. Until then the draft must stand, or the old text would flash back.
+    await new Promise((tick) => setTimeout(tick));
     const { value } = draftOf(key) ?? sent;
     if (!collision) return put(key, value === sent.value ? undefined : { document, base: sent.value, value });
     const merged = document.merge(base, value, collision.theirs);

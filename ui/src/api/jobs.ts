@@ -28,10 +28,11 @@ function update(id: string, patch: (job: RunningJob) => Partial<RunningJob>) {
 }
 
 export function recordProgress({ job, progress }: { job: string; progress: Progress }) {
-  update(job, ({ notes }) =>
+  // A step may start with the id of its task, which a job about that one task has in its title.
+  update(job, ({ notes, topic }) =>
     progress.kind === "note"
       ? { notes: [...notes, progress.text] }
-      : { step: progress.label, done: progress.done, total: progress.total },
+      : { step: progress.label.replace(`${topic.split(":")[1]}: `, ""), done: progress.done, total: progress.total },
   );
 }
 

@@ -101,7 +101,7 @@ export const refresh = (...names: Name[]) =>
 
 /** Puts what a write returned where a read would have put it, ahead of any older read that is still on its way. */
 export function remember<N extends Name>(name: N, args: Args<N>, result: Result<N>) {
-  void queries.cancelQueries({ queryKey: [name, args], exact: true }, { revert: false });
+  void queries.cancelQueries({ queryKey: [name, args], exact: true });
   queries.setQueryData([name, args], result);
 }
 

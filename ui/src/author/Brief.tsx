@@ -1,14 +1,16 @@
-import { CircleCheck } from "lucide-react";
+import { CircleCheck, Replace } from "lucide-react";
 import { useMemo } from "react";
 import { useDraft } from "../api/autosave";
 import type { PromptReview, TaskDraft } from "../api/generated";
 import { useRead } from "../api/queries";
+import { Button } from "../components/Button";
 import { Editor, type Underline } from "../components/editor/Editor";
 import { Findings } from "../components/Findings";
 import { Scroll, Section } from "../components/Layout";
 import { Menu } from "../components/Menu";
 import { Loaded } from "../components/States";
 import { useSettled } from "../lib/hooks";
+import { withPseudonyms } from "../lib/pseudonyms";
 import { counted, sentence } from "../lib/words";
 import { useCommands } from "../shell/commands";
 import { textDocument } from "./documents";
@@ -47,17 +49,29 @@ function useReview(id: string, typed: string) {
     ],
     [spans.data, review.data],
   );
-  return { prompt, review: review.data, underlines: fresh ? underlines : undefined };
+  return {
+    prompt,
+    review: review.data,
+    underlines: fresh ? underlines : undefined,
+    names: (fresh && spans.data) || [],
+  };
 }
 
 function Writing({ draft, onDisk, line }: { draft: TaskDraft; onDisk: string; line?: number }) {
   const { id, file, rubric } = draft;
   const [text, setText] = useDraft(textDocument(id, PROMPT), onDisk);
-  const { prompt, review, underlines } = useReview(id, text);
+  const { prompt, review, underlines, names } = useReview(id, text);
   const role = file?.tags.role ?? "developer";
   const guide = useRead("role_guides", {}).data?.find((it) => it.role === role);
   const restate = restateCommands(id, role, setText);
-  useCommands("Author", restate);
+  const clear = {
+    title: "Use pseudonyms",
+    icon: Replace,
+    shortcut: "alt+p",
+    disabled: names.length === 0,
+    run: () => setText(withPseudonyms(text, names)),
+  };
+  useCommands("Author", [clear, ...restate]);
   // Typing draws the editor alone again: these parts are large, and do not depend on each key.
   const tags = useMemo(() => file && <Tags id={id} onDisk={file} />, [id, file]);
   const criteria = useMemo(() => rubric && <RubricPane id={id} onDisk={rubric} />, [id, rubric]);
@@ -74,6 +88,11 @@ function Writing({ draft, onDisk, line }: { draft: TaskDraft; onDisk: string; li
               <span className="grow faint small number">
                 {counted(text.match(/\p{Script=Han}|[^\s\p{Script=Han}]+/gu)?.length ?? 0, "word")}
               </span>
+              {!clear.disabled && (
+                <Button small icon={clear.icon} onPress={clear.run}>
+                  {clear.title}
+                </Button>
+              )}
               <Menu label="Ask a model to restate it" commands={restate} />
             </div>
             <Editor

@@ -96,7 +96,7 @@ function Form({ id, onDisk }: { id: string; onDisk: TaskFile }) {
           <div className="card pad stack">
             <div className="columns">
               <Select
-                label="Decided"
+                label="How it is decided"
                 choices={MODES}
                 value={tests?.mode ?? "none"}
                 onChange={(mode) => (mode === "none" ? setFile({ ...file, tests: null }) : setTests({ mode }))}
@@ -104,6 +104,7 @@ function Form({ id, onDisk }: { id: string; onDisk: TaskFile }) {
               {tests && (
                 <NumberField
                   label="Time limit, in seconds"
+                  placeholder="The default"
                   minValue={1}
                   step={1}
                   value={tests.timeout_seconds ?? Number.NaN}

@@ -51,8 +51,9 @@ export function Tags({ id, onDisk }: { id: string; onDisk: TaskFile }) {
               onChange={(chosen) => setTags({ [tag]: chosen })}
               trigger={
                 <Aria.Button className={value ? "tag" : "tag unset"}>
-                  <span className="faint">{titled(tag)}</span>
-                  <Aria.SelectValue>{value ? ` ${value}` : <span className="unseen">not set</span>}</Aria.SelectValue>
+                  <Aria.SelectValue>
+                    <span className="faint">{titled(tag)}</span> {value ?? <span className="unseen">not set</span>}
+                  </Aria.SelectValue>
                 </Aria.Button>
               }
             />

@@ -34,6 +34,10 @@ export const VERDICTS: Record<Verdict, Look> = {
   broken: { label: "Broken", tone: "bad", icon: OctagonAlert },
 };
 
+/** The summary without the verdict that it starts with, for where that is shown already. */
+export const reasonFor = ({ verdict, summary }: { verdict: Verdict; summary: string }) =>
+  summary.replace(`${VERDICTS[verdict].label}: `, "");
+
 export const OUTCOMES: Record<Outcome, Look> = {
   pass: { label: "Pass", tone: "good", icon: Check },
   fail: { label: "Fail", tone: "bad", icon: X },

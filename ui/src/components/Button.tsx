@@ -12,10 +12,12 @@ interface ButtonProps extends Omit<Aria.ButtonProps, "children" | "className"> {
   children?: ReactNode;
 }
 
-export function Button({ variant, small, icon: Icon, shortcut, children, ...props }: ButtonProps) {
+export function Button({ variant, small, icon: Icon, shortcut, isPending, onPress, children, ...props }: ButtonProps) {
+  const classes = ["button", variant, small && "small", isPending && "pending"].filter(Boolean).join(" ");
+  // React Aria's own pending state leaves an announcement behind that points at a button which may be gone.
   return (
-    <Aria.Button {...props} className={`button ${variant ?? ""} ${small ? "small" : ""}`}>
-      {props.isPending ? <Spinner /> : Icon && <Icon />}
+    <Aria.Button {...props} className={classes} aria-disabled={isPending} onPress={isPending ? undefined : onPress}>
+      {isPending ? <Spinner /> : Icon && <Icon />}
       {children}
       {shortcut && <Keys shortcut={shortcut} />}
     </Aria.Button>

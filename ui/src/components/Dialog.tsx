@@ -1,9 +1,10 @@
 import { X } from "lucide-react";
-import { type FormEvent, type KeyboardEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import * as Aria from "react-aria-components";
 import { create } from "zustand";
 import { asError } from "../api/errors";
 import type { StudioError } from "../api/generated";
+import { useLatest } from "../lib/hooks";
 import { matches } from "../lib/shortcuts";
 import { Button, IconButton } from "./Button";
 import { TextField } from "./Fields";
@@ -63,7 +64,7 @@ interface FormDialogProps extends Omit<ModalProps, "onClose"> {
 export function FormDialog({ action, canSubmit = true, onSubmit, children, ...props }: FormDialogProps) {
   const [pending, setPending] = useState(false);
   const [error, setError] = useState<StudioError>();
-  const submit = async (event: FormEvent) => {
+  const submit = async (event: Pick<Event, "preventDefault">) => {
     event.preventDefault();
     if (pending || !canSubmit) return;
     const { serial } = useShown.getState();
@@ -77,10 +78,23 @@ export function FormDialog({ action, canSubmit = true, onSubmit, children, ...pr
       setPending(false);
     }
   };
-  const submitOnShortcut = (event: KeyboardEvent) => matches("mod+enter", event) && submit(event);
+  const latestSubmit = useLatest(submit);
+  // On the window, since the focus may be on the dialog itself, outside the form.
+  useEffect(() => {
+    const onKey = (event: KeyboardEvent) => {
+      if (event.repeat || !matches("mod+enter", event)) return;
+      event.stopPropagation();
+      // A number field hands over what was typed when it loses the focus.
+      document.querySelector<HTMLElement>(".dialog")?.focus();
+      event.preventDefault();
+      setTimeout(() => latestSubmit.current(event));
+    };
+    window.addEventListener("keydown", onKey, true);
+    return () => window.removeEventListener("keydown", onKey, true);
+  }, [latestSubmit]);
   return (
     <Dialog {...props}>
-      <form onSubmit={submit} onKeyDownCapture={submitOnShortcut}>
+      <form onSubmit={submit}>
         <div className="body stack">
           {children}
           {error && <ErrorNote error={error} />}

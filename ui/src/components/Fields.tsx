@@ -73,11 +73,17 @@ export function LinesField({ value, onChange, ...props }: LinesFieldProps) {
   return <TextField mono rows={1} {...props} value={same ? typed : value.join("\n")} onChange={change} />;
 }
 
-export function NumberField({ label, hideLabel, hint, ...props }: Labelled & Aria.NumberFieldProps) {
+export function NumberField({
+  label,
+  hideLabel,
+  hint,
+  placeholder,
+  ...props
+}: Labelled & Aria.NumberFieldProps & { placeholder?: string }) {
   return (
     <Aria.NumberField {...props} className="field">
       <Captioned label={label} hideLabel={hideLabel} hint={hint}>
-        <Aria.Input className="input" />
+        <Aria.Input className="input" placeholder={placeholder} />
       </Captioned>
     </Aria.NumberField>
   );

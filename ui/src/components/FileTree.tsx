@@ -18,7 +18,7 @@ interface FileTreeProps {
 }
 
 /** A tree with fewer files starts with every folder open. */
-const SMALL_TREE = 40;
+const SMALL_TREE = 24;
 
 export function FileTree({ label, paths, selected, onSelect, actions, adorn }: FileTreeProps) {
   const [query, setQuery] = useState("");

@@ -30,7 +30,11 @@ export function Findings({ task, findings }: { task: string; findings: readonly 
 function FindingRow({ task, finding }: { task: string; finding: Finding }) {
   const { code, severity, message, file, detail, mend, waived } = finding;
   const [open, setOpen] = useState(false);
-  const waivable = waived === null && severity !== "note" && !NEVER_WAIVED.includes(code);
+  // Tags have menus of their own here, so nobody is sent to the file for them.
+  const isTag = code === "missing-tag";
+  // An absolute path is a place in the sandbox.
+  const isInTask = file !== null && !file.startsWith("/");
+  const waivable = waived === null && severity !== "note" && !isTag && !NEVER_WAIVED.includes(code);
   return (
     <li className="row top">
       <Glyph look={waived === null ? SEVERITIES[severity] : { ...SEVERITIES[severity], tone: "plain" }} />
@@ -43,10 +47,14 @@ function FindingRow({ task, finding }: { task: string; finding: Finding }) {
           <Message text={capitalised(message)} />
         </p>
         <p className="faint small prose">
-          <Message text={waived ?? mend ?? ""} />
+          <Message text={waived ?? (isTag ? "Reports are sliced by them." : (mend ?? ""))} />
         </p>
-        <div className="row wrap small">
-          {file && <Link onPress={() => goToPlace(task, finding)}>{place(finding)}</Link>}
+        <div className="row wrap links small">
+          {isTag ? (
+            <Link onPress={() => goToPlace(task, { file: null })}>Choose them under the title</Link>
+          ) : (
+            isInTask && <Link onPress={() => goToPlace(task, finding)}>{place(finding)}</Link>
+          )}
           {detail && <Link onPress={() => setOpen(!open)}>{open ? "Hide evidence" : "Show evidence"}</Link>}
           {waivable && <Link onPress={() => waive(task, code)}>Waive…</Link>}
         </div>

@@ -18,7 +18,15 @@ export function Menu({ label, commands, children }: MenuProps) {
       <Aria.Popover className="popover" offset={4}>
         <Aria.Menu className="options" aria-label={label}>
           {commands.map((command) => (
-            <CommandItem key={`${command.title} ${command.detail}`} command={command} />
+            <Aria.MenuItem
+              key={`${command.title} ${command.detail}`}
+              className="option"
+              textValue={command.title}
+              isDisabled={command.disabled}
+              onAction={command.run}
+            >
+              <CommandLabel command={command} />
+            </Aria.MenuItem>
           ))}
         </Aria.Menu>
       </Aria.Popover>
@@ -26,14 +34,13 @@ export function Menu({ label, commands, children }: MenuProps) {
   );
 }
 
-export function CommandItem({ command }: { command: Command }) {
-  const { title, detail, icon: Icon, shortcut, disabled, run } = command;
+export function CommandLabel({ command: { title, detail, icon: Icon, shortcut } }: { command: Command }) {
   return (
-    <Aria.MenuItem className="option" textValue={title} isDisabled={disabled} onAction={run}>
+    <>
       {Icon && <Icon />}
       <span className="clip">{title}</span>
       <span className="grow clip faint small">{detail}</span>
       {shortcut && <Keys shortcut={shortcut} />}
-    </Aria.MenuItem>
+    </>
   );
 }

@@ -79,7 +79,7 @@ export function FindingPane({ name, finding, onDecide }: FindingPaneProps) {
           )}
         </div>
         <p className="soft">
-          <Sentence text={why} />
+          <Sentence text={`It ${why}`} />
         </p>
         {risk && (
           <Banner tone="warn">

@@ -137,7 +137,9 @@ function QueueRow({ finding }: { finding: PrivateFinding }) {
   const { kind, value, replacement, count } = finding;
   const decision = useDecision(finding);
   const outcome =
-    decision === "replace" && replacement ? `→ ${replacement}` : decision && DECISIONS[decision].label.toLowerCase();
+    decision === "replace" && replacement
+      ? `→ ${replacement}`
+      : decision && `· ${DECISIONS[decision].label.toLowerCase()}`;
   return (
     <>
       <Glyph look={decision ? DECISIONS[decision] : NOT_DECIDED} />
@@ -145,7 +147,7 @@ function QueueRow({ finding }: { finding: PrivateFinding }) {
         <div className="mono clip">{value}</div>
         <div className="faint small clip">
           {KINDS[kind].label}
-          {outcome && ` · ${outcome}`}
+          {outcome && ` ${outcome}`}
         </div>
       </div>
       <span className="faint small number">{figure(count)}</span>

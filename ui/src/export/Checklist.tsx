@@ -1,10 +1,10 @@
 import { CircleCheck, OctagonAlert, TriangleAlert } from "lucide-react";
 import type { Allowance, ExportCheck, ExportReadiness } from "../api/generated";
-import { Glyph, type Look } from "../components/Badges";
+import { Glyph, type Look, VERDICTS } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Checkbox } from "../components/Fields";
 import { Sentence } from "../components/Text";
-import { counted } from "../lib/words";
+import { counted, titled } from "../lib/words";
 import { go, goToPlace } from "../shell/route";
 
 const STATES: Record<ExportCheck["state"], Look> = {
@@ -14,6 +14,9 @@ const STATES: Record<ExportCheck["state"], Look> = {
 };
 
 const STAGES = { author: "Author", validate: "Validate", deid: "De-identify" };
+
+/** Advice that the button beside it stands in for. */
+const FOR_A_SHELL = /`(taskwright |--)|\[tags\]/;
 
 interface AllowProps {
   allow: Allowance[];
@@ -38,7 +41,7 @@ export function Checklist({
   const blocked = checks.filter(({ state }) => state === "blocked").length;
   const allowance = verdict === "unproven" || verdict === "too-easy" ? verdict : undefined;
   const mend = (check: ExportCheck) => {
-    if (check.stage === "author") goToPlace(id, check);
+    if (check.stage === "author") goToPlace(id, FOR_A_SHELL.test(check.mend ?? "") ? { file: null } : check);
     else if (check.stage) go({ screen: check.stage, task: id });
   };
   return (
@@ -57,12 +60,17 @@ export function Checklist({
             <Glyph look={STATES[check.state]} />
             <div className="grow stack tight">
               <p className="prose">
-                <Sentence text={check.message} />
+                <Sentence
+                  text={check.message
+                    .replace(`. ${VERDICTS[verdict].label}: `, ": ")
+                    .replace(/^[a-z]+(-[a-z]+)+:/, titled)}
+                />
               </p>
               {check.kind === "verdict" && allowance ? (
                 <Allow it={allowance} {...allowing} />
               ) : (
-                check.mend && (
+                check.mend &&
+                !(check.stage && FOR_A_SHELL.test(check.mend)) && (
                   <p className="faint small prose">
                     <Sentence text={check.mend} />
                   </p>

@@ -7,6 +7,7 @@ import { openDialog } from "../components/Dialog";
 import { Segments } from "../components/Fields";
 import { Scroll } from "../components/Layout";
 import { Banner, Loaded } from "../components/States";
+import { Sentence } from "../components/Text";
 import { useCommands } from "../shell/commands";
 import { useNextStep } from "../shell/nextStep";
 import { Checklist } from "./Checklist";
@@ -54,6 +55,11 @@ export default function Export({ task }: { task: string }) {
       {exported && (
         <Banner tone="good" icon={FileCheck}>
           Exported to <code>{exported.dir}</code>, with its receipt.
+          {exported.notes.map((note) => (
+            <p key={note} className="soft small">
+              <Sentence text={note} />
+            </p>
+          ))}
         </Banner>
       )}
       {view === "files" ? (

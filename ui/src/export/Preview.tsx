@@ -42,6 +42,11 @@ export function Preview({ id, format }: { id: string; format: ExportFormat }) {
               <FileTree label="Exported files" paths={paths} selected={path} onSelect={setChosen} />
             </div>
             <div className="pane">
+              {path && (
+                <div className="bar">
+                  <code className="clip">{path}</code>
+                </div>
+              )}
               {path ? (
                 <Loaded query={file}>
                   {({ text, size }) =>

@@ -7,10 +7,11 @@ export interface FileRow {
   folder: boolean;
 }
 
-/** Folders first, then by name, at every level. */
+/** Folders first, then by name, at every level. A workspace is large, so it goes last and buries nothing. */
 function inTreeOrder(a: string[], b: string[]): number {
   const level = a.findIndex((part, at) => part !== b[at]);
   if (level < 0) return a.length - b.length;
+  if (level === 0 && [a[0], b[0]].includes("workspace")) return a[0] === "workspace" ? 1 : -1;
   const [aIsFile, bIsFile] = [level === a.length - 1, level === b.length - 1];
   return aIsFile === bIsFile ? ((a[level] ?? "") < (b[level] ?? "") ? -1 : 1) : aIsFile ? 1 : -1;
 }

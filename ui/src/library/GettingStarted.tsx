@@ -41,6 +41,13 @@ export const READINESS: Record<DoctorCheck["state"], Look> = {
   broken: { label: "Broken", tone: "bad", icon: CircleAlert },
 };
 
+export const AREAS: Record<DoctorCheck["area"], string> = {
+  sandbox: "Sandboxes",
+  harness: "Harnesses",
+  provider: "Providers",
+  agent: "Agents",
+};
+
 /** Which sandboxes and agents were found. */
 export function Machine() {
   const settings = <Link onPress={() => go({ screen: "settings" })}>Settings</Link>;
@@ -49,20 +56,25 @@ export function Machine() {
       <Loaded query={useRead("doctor", {})}>
         {({ checks }) => (
           <ul className="stack tight">
-            {checks.map(({ area, name, state, detail, mend }) => (
-              <li key={`${area} ${name}`} className="row top" title={detail}>
-                <Glyph look={READINESS[state]} />
-                <span className="grow">
-                  <span className={state === "ready" ? "" : "faint"}>{name}</span>
-                  {state === "broken" && (
-                    <p className="faint small prose">
-                      <Message text={mend ?? detail} />
-                    </p>
-                  )}
-                </span>
-                <span className="faint small">{area}</span>
-              </li>
-            ))}
+            {Object.entries(AREAS).map(([area, title]) => {
+              const all = checks.filter((it) => it.area === area);
+              const named = (state: DoctorCheck["state"]) => all.filter((it) => it.state === state);
+              const [ready, [broken]] = [named("ready"), named("broken")];
+              return (
+                <li key={area} className="row top">
+                  <Glyph look={READINESS[ready.length > 0 ? "ready" : broken ? "broken" : "absent"]} />
+                  <span className="grow">
+                    {title}
+                    {broken && (
+                      <p className="faint small prose">
+                        <Message text={`${broken.name}: ${broken.mend ?? broken.detail}`} />
+                      </p>
+                    )}
+                  </span>
+                  <span className="faint end clip">{ready.map(({ name }) => name).join(", ") || "none yet"}</span>
+                </li>
+              );
+            })}
           </ul>
         )}
       </Loaded>

@@ -1,14 +1,14 @@
 import "./library.css";
-import { ChevronRight, Search, SearchX } from "lucide-react";
+import { ChevronRight, Search, SearchX, Sparkles } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import type { TaskRow, Verdict } from "../api/generated";
 import { useRead } from "../api/queries";
 import { useTaskRows } from "../api/rows";
-import { Badge, TrialDots, VERDICTS, VerdictBadge } from "../components/Badges";
+import { Badge, reasonFor, TrialDots, VERDICTS, VerdictBadge } from "../components/Badges";
 import { Button, Keys, Spinner } from "../components/Button";
 import { type Choice, SearchField, Segments } from "../components/Fields";
 import { Menu } from "../components/Menu";
-import { Empty, Loaded } from "../components/States";
+import { Banner, Empty, Loaded } from "../components/States";
 import { Marked, Message } from "../components/Text";
 import { VirtualList } from "../components/VirtualList";
 import { useSettled } from "../lib/hooks";
@@ -17,7 +17,7 @@ import { useCommands } from "../shell/commands";
 import { Header } from "../shell/Header";
 import { go, goToPlace } from "../shell/route";
 import { openImport } from "../source/ImportDialog";
-import { useSources } from "../source/sources";
+
 import { fits, isOn, type Shelf } from "./filter";
 import { GettingStarted, Machine } from "./GettingStarted";
 import { openNewTask } from "./NewTaskDialog";
@@ -25,8 +25,10 @@ import { nextStepOf, taskCommands } from "./taskActions";
 
 export function Library() {
   const rows = useTaskRows();
-  const hasSource = useSources().length > 0;
-  const step = hasSource
+  const sources = useRead("sources", {});
+  const untouched =
+    sources.data?.length === 0 && !!rows.data?.length && rows.data.every(({ verdict }) => verdict === "draft");
+  const step = sources.data?.length
     ? { title: "New task", run: () => openNewTask() }
     : { title: "Import a repository", run: () => openImport() };
   return (
@@ -42,6 +44,12 @@ export function Library() {
           )
         }
       />
+      {untouched && (
+        <Banner tone="accent" icon={Sparkles}>
+          Open a task to see how it is written, then validate it: the controls need no key. When you are ready, import a
+          repository of your own.
+        </Banner>
+      )}
       <Loaded query={rows}>{(all) => (all.length === 0 ? <GettingStarted /> : <Tasks all={all} />)}</Loaded>
     </>
   );
@@ -179,7 +187,7 @@ function Preview({ row }: { row: TaskRow }) {
         <TrialDots outcomes={row.trials} />
       </div>
       <p className="soft prose">
-        <Message text={capitalised(row.summary)} />
+        <Message text={capitalised(reasonFor(row))} />
       </p>
       <div className="row wrap tight">
         {Object.entries(row.tags).map(([name, value]) => (

@@ -9,6 +9,7 @@ import { Select, TextField } from "../components/Fields";
 import { Banner } from "../components/States";
 import { Message } from "../components/Text";
 import { toast } from "../components/Toasts";
+import { withPseudonyms } from "../lib/pseudonyms";
 import { counted, sentence, slug, unused } from "../lib/words";
 import { go } from "../shell/route";
 import { shortCommit, useSources } from "../source/sources";
@@ -30,7 +31,9 @@ function NewTaskDialog({ source: given, commit }: Start) {
   const [title, setTitle] = useState("");
   const [typedId, setId] = useState<string>();
   const source = chosen ?? sources[0]?.name ?? BLANK;
-  const id = typedId ?? unused(slug(title, 5) || "task", taken);
+  const spans = useRead("private_spans", commit ? { text: commit.subject, task: null } : null).data;
+  const subject = commit && spans ? withPseudonyms(commit.subject, spans) : "";
+  const id = typedId ?? unused(slug(title || subject, 5) || "task", taken);
   const waiting = useRead("deid_summary", source === BLANK ? null : { name: source }).data?.applied === false;
 
   const create = async () => {
@@ -83,7 +86,7 @@ function NewTaskDialog({ source: given, commit }: Start) {
       <TextField
         label="Title"
         hint="For you and your team. The agent never sees it."
-        placeholder={commit ? "The commit's subject, de-identified" : "Acknowledge only after success"}
+        placeholder={commit ? subject : "Acknowledge only after success"}
         autoFocus
         value={title}
         onChange={setTitle}

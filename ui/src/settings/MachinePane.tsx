@@ -11,15 +11,8 @@ import { Loaded } from "../components/States";
 import { Sentence } from "../components/Text";
 import { toast } from "../components/Toasts";
 import { counted } from "../lib/words";
-import { READINESS } from "../library/GettingStarted";
+import { AREAS, READINESS } from "../library/GettingStarted";
 import { CleanDialog } from "./CleanDialog";
-
-const AREAS: Record<DoctorCheck["area"], string> = {
-  sandbox: "Sandboxes",
-  harness: "Harnesses",
-  provider: "Providers",
-  agent: "Agents",
-};
 
 const install = reporting(async (kind: HarnessKind) => {
   const version = await runJob("install_harness", { kind }, { topic: `install:${kind}`, title: `Installing ${kind}` });
@@ -64,7 +57,9 @@ export function MachinePane() {
           <Loaded query={doctor}>
             {({ checks }) =>
               Object.entries(AREAS).map(([area, title]) => {
-                const found = checks.filter((it) => it.area === area);
+                // Providers and agents are listed beside this pane, so only their faults are told here.
+                const isListed = area === "provider" || area === "agent";
+                const found = checks.filter((it) => it.area === area && (!isListed || it.state === "broken"));
                 return (
                   found.length > 0 && (
                     <Section key={area} title={title} actions={area === "sandbox" && again}>

@@ -1,14 +1,14 @@
-import { Database } from "lucide-react";
-import { useState } from "react";
+import { Database, Search } from "lucide-react";
+import { type KeyboardEvent, useId, useState } from "react";
 import * as Aria from "react-aria-components";
 import { useTaskRows } from "../api/rows";
 
 import { VERDICTS } from "../components/Badges";
 import { Keys } from "../components/Button";
 import { closeDialog, Dialog, Modal, openDialog } from "../components/Dialog";
-import { SearchField } from "../components/Fields";
+
 import { Scroll, Section } from "../components/Layout";
-import { CommandItem } from "../components/Menu";
+import { CommandLabel } from "../components/Menu";
 import { hasWords } from "../lib/words";
 import { useSources } from "../source/sources";
 import { type Command, type CommandGroup, commandGroups } from "./commands";
@@ -18,6 +18,7 @@ export const openPalette = () => openDialog(<Palette offered={commandGroups()} /
 export const openShortcuts = () => openDialog(<Shortcuts offered={commandGroups()} />);
 
 const MOST_IN_A_GROUP = 12;
+const ASK = "Type a command or a task's title";
 
 function usePlaces(): CommandGroup[] {
   const tasks = (useTaskRows().data ?? []).map(({ id, title, verdict }) => ({
@@ -44,40 +45,89 @@ function distance(command: Command | undefined, query: string) {
 }
 
 function Palette({ offered }: { offered: CommandGroup[] }) {
+  const id = useId();
   const [query, setQuery] = useState("");
+  const [cursor, setCursor] = useState(0);
   const fits = ({ title, detail = "" }: Command) => hasWords(`${title} ${detail}`, query);
   const closer = (a?: Command, b?: Command) => distance(a, query) - distance(b, query);
   const groups = [...offered, ...usePlaces()]
     .map(({ name, commands }) => ({ name, commands: commands.filter(fits).sort(closer).slice(0, MOST_IN_A_GROUP) }))
     .filter(({ commands }) => commands.length > 0)
     .sort((a, b) => closer(a.commands[0], b.commands[0]));
+  const listed = groups.flatMap(({ commands }) => commands);
+  const chosen = listed[Math.min(cursor, listed.length - 1)];
+  const idOf = (command: Command) => `${id}-${listed.indexOf(command)}`;
+  const chosenId = chosen && idOf(chosen);
   // The command runs once the palette has given the focus back, since it may move the focus itself.
-  const closing = (command: Command) => () => {
+  const run = (command: Command) => {
     closeDialog();
-    setTimeout(command.run);
+    requestAnimationFrame(() => setTimeout(command.run));
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!chosen || event.nativeEvent.isComposing || !(step || event.key === "Enter")) return;
+    event.preventDefault();
+    if (!step) return run(chosen);
+    const next = (listed.indexOf(chosen) + step + listed.length) % listed.length;
+    setCursor(next);
+    document.getElementById(`${id}-${next}`)?.scrollIntoView({ block: "nearest" });
   };
   return (
     <Modal title="Commands">
-      <Aria.Autocomplete inputValue={query} onInputChange={setQuery}>
-        <div className="bar palette-input">
-          <SearchField label="Type a command or a task's title" autoFocus />
+      <div className="bar palette-input">
+        <div className="search">
+          <Search />
+          <Aria.Input
+            autoFocus
+            role="combobox"
+            aria-label={ASK}
+            aria-expanded={listed.length > 0}
+            aria-controls={id}
+            aria-activedescendant={chosenId}
+            placeholder={ASK}
+            spellCheck={false}
+            value={query}
+            onChange={({ target }) => {
+              setQuery(target.value);
+              setCursor(0);
+            }}
+            onKeyDown={onKeyDown}
+          />
         </div>
-        <Aria.Menu className="options palette" aria-label="Commands" renderEmptyState={NoMatch}>
+      </div>
+      {listed.length === 0 ? (
+        <p id={id} className="palette pad faint">
+          No command or task matches.
+        </p>
+      ) : (
+        <div key={query} id={id} className="options palette" role="listbox" aria-label="Commands">
           {groups.map(({ name, commands }) => (
-            <Aria.MenuSection key={name}>
-              <Aria.Header className="heading">{name}</Aria.Header>
+            // biome-ignore lint/a11y/useSemanticElements: a list box may hold only groups and options
+            <div key={name} role="group" aria-label={name}>
+              <div className="heading" aria-hidden>
+                {name}
+              </div>
               {commands.map((it) => (
-                <CommandItem key={`${it.title} ${it.detail}`} command={{ ...it, run: closing(it) }} />
+                // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the field holds the focus and takes the keys
+                <div
+                  key={idOf(it)}
+                  id={idOf(it)}
+                  className="option"
+                  role="option"
+                  aria-selected={it === chosen}
+                  data-focused={it === chosen || undefined}
+                  onClick={() => run(it)}
+                >
+                  <CommandLabel command={it} />
+                </div>
               ))}
-            </Aria.MenuSection>
+            </div>
           ))}
-        </Aria.Menu>
-      </Aria.Autocomplete>
+        </div>
+      )}
     </Modal>
   );
 }
-
-const NoMatch = () => <p className="pad faint">No command or task matches.</p>;
 
 function Shortcuts({ offered }: { offered: CommandGroup[] }) {
   const groups = offered.filter(({ commands }) => commands.some((it) => it.shortcut));

@@ -36,7 +36,7 @@ function statesOf(hasSource: boolean, deid?: DeidSummary, row?: TaskRow): Record
     source: hasSource ? "done" : "needless",
     deid: !hasSource ? "needless" : deid?.applied ? "done" : deid?.scanned && row ? "stale" : "open",
     author: !row || row.next === "author" ? "open" : row.verdict === "broken" ? "blocked" : "done",
-    validate: row?.stale ? "stale" : validated ? "done" : "open",
+    validate: row?.stale ? "stale" : validated && !row.running && row.next !== "validate" ? "done" : "open",
     export: row?.verdict === "broken" ? "blocked" : "open",
   };
 }

@@ -1,7 +1,7 @@
 import "./source.css";
 import { GitCommitHorizontal } from "lucide-react";
 import { useEffect, useState } from "react";
-import type { CommitSuggestion, CommitSummary, SourceDetail } from "../api/generated";
+import type { CommitSuggestion, CommitSummary, DiffFile, SourceDetail } from "../api/generated";
 import { useRead } from "../api/queries";
 import { Badge } from "../components/Badges";
 import { Button } from "../components/Button";
@@ -100,6 +100,12 @@ function CommitRow({ row: { commit, score, changed_lines } }: { row: Row }) {
   );
 }
 
+const PROSE = /(\.(md|rst|txt|lock|ya?ml|json|cfg)|(^|\/)[A-Z-]+)$|^docs?\//;
+
+/** What decides whether a commit makes a good task is its code, so notes and manifests go after it. */
+const codeFirst = (files: DiffFile[]) =>
+  files.toSorted((a, b) => Number(PROSE.test(a.path)) - Number(PROSE.test(b.path)));
+
 function Change({ name, row: { commit, reasons } }: { name: string; row: Row }) {
   const diff = useRead("commit_diff", { name, rev: useSettled(commit.id) });
   return (
@@ -112,7 +118,7 @@ function Change({ name, row: { commit, reasons } }: { name: string; row: Row }) 
         </div>
         {reasons && <p className="soft small">{reasons.map(sentence).join(" ")}</p>}
       </div>
-      <Loaded query={diff}>{(files) => <DiffView label="The commit's change" files={files} />}</Loaded>
+      <Loaded query={diff}>{(files) => <DiffView label="The commit's change" files={codeFirst(files)} />}</Loaded>
     </>
   );
 }

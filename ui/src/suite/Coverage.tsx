@@ -1,11 +1,11 @@
-import { Grid2x2, Target } from "lucide-react";
+import { Grid2x2, Target, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import type { Coverage as Counts } from "../api/generated";
 import { useRead } from "../api/queries";
 import { Button, IconButton, Link } from "../components/Button";
 import { FormDialog, openDialog } from "../components/Dialog";
 import { NumberField } from "../components/Fields";
-import { Meter, Scroll, Section } from "../components/Layout";
+import { Fold, Meter, Scroll, Section } from "../components/Layout";
 import { Banner, Empty, Loaded } from "../components/States";
 import { Sentence } from "../components/Text";
 import { counted, percent, titled } from "../lib/words";
@@ -33,17 +33,28 @@ export function Coverage({ suite, onNewSuite }: { suite: string | null; onNewSui
                     </Button>
                   }
                 >
-                  This is the mix of all {counted(tasks, "task")}. A suite can have a target mix to be held against.
+                  This is the mix of the whole studio, {counted(tasks, "task")}. A suite can have a target mix to be
+                  held against.
                 </Banner>
               )}
               {gaps.length > 0 && (
-                <Banner tone="warn">
-                  {gaps.map((gap) => (
-                    <p key={gap}>
-                      <Sentence text={gap} />
-                    </p>
-                  ))}
-                </Banner>
+                <div className="card rows">
+                  <Fold
+                    initially={gaps.length <= 3}
+                    summary={
+                      <>
+                        <TriangleAlert data-tone="warn" />
+                        <span className="grow">{counted(gaps.length, "gap")}</span>
+                      </>
+                    }
+                  >
+                    {gaps.map((gap) => (
+                      <p key={gap} className="soft">
+                        <Sentence text={gap} />
+                      </p>
+                    ))}
+                  </Fold>
+                </div>
               )}
               <div className="mix">
                 {tags.map((it) => (
@@ -73,6 +84,7 @@ export function Coverage({ suite, onNewSuite }: { suite: string | null; onNewSui
 function Tag({ suite, counts }: { suite: string | null; counts: TagCounts }) {
   const { tag, values } = counts;
   const most = Math.max(1, ...values.map(({ count }) => count));
+  const shown = values.filter(({ count, target }) => count > 0 || target || values.length < 8);
   const edit = suite && (
     <IconButton
       small
@@ -84,15 +96,14 @@ function Tag({ suite, counts }: { suite: string | null; counts: TagCounts }) {
   return (
     <div className="card pad">
       <Section title={titled(tag)} actions={edit}>
-        {values
-          .filter(({ count, target }) => count > 0 || target || values.length < 8)
-          .map(({ value, count, target }) => (
-            <div key={value} className="share small">
-              <span className={count ? "clip" : "clip faint"}>{value}</span>
-              <Meter share={count / (target || most)} tone={!target ? "accent" : count < target ? "warn" : "good"} />
-              <span className="faint number end">{target ? `${count} of ${target}` : count}</span>
-            </div>
-          ))}
+        {shown.length === 0 && <p className="faint small">No task has this tag.</p>}
+        {shown.map(({ value, count, target }) => (
+          <div key={value} className="share small">
+            <span className={count ? "clip" : "clip faint"}>{value}</span>
+            <Meter share={count / (target || most)} tone={!target ? "accent" : count < target ? "warn" : "good"} />
+            <span className="faint number end">{target ? `${count} of ${target}` : count}</span>
+          </div>
+        ))}
       </Section>
     </div>
   );

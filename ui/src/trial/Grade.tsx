@@ -189,6 +189,9 @@ function Scores({ dir }: { dir: string }) {
         </Button>
       }
     >
+      {dimensions.length === 0 && !bonus.of && !advisory && (
+        <p className="faint small">Criteria with a dimension are scored here.</p>
+      )}
       <Facts
         facts={{
           ...Object.fromEntries(dimensions.map(({ dimension, met, of }) => [titled(dimension), `${met} of ${of}`])),

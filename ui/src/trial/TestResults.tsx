@@ -56,7 +56,10 @@ function Test({
   const summary = (
     <>
       <Glyph look={{ ...(status === "passed" ? MET : UNMET), label: titled(status) }} />
-      <code className="grow prose">{id}</code>
+      <span className="grow clip" title={id}>
+        <code>{id.split("::").at(-1)}</code>{" "}
+        <span className="faint small">{id.split("::").slice(0, -1).join("::")}</span>
+      </span>
       <span className="faint small fixed" aria-hidden>
         {titled(status)}
       </span>
@@ -77,6 +80,9 @@ function Test({
     <li>
       <Fold summary={summary} initially={initially}>
         {message && <pre className="output">{message}</pre>}
+        {!message && status === "missing" && (
+          <p className="soft small">It never ran. What the tests printed, below, may say why.</p>
+        )}
         <span className="small">
           <Link onPress={setAside}>This test is unfair: set it aside…</Link>
         </span>

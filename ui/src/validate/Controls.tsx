@@ -70,7 +70,11 @@ function Group({ id, kind, claim, runs }: { id: string; kind: ControlKind; claim
       <Glyph look={look} />
       <span className="fixed">{claim}</span>
       <span className="grow clip end faint small">
-        {logged ? <Message text={capitalised(runs[0]?.reason ?? "")} /> : `${held.length} of ${runs.length}`}
+        {logged ? (
+          <Message text={capitalised(runs[0]?.reason.split(": ")[0] ?? "")} />
+        ) : (
+          `${held.length} of ${runs.length}`
+        )}
       </span>
     </>
   );

@@ -10,7 +10,7 @@ import { go } from "../shell/route";
 
 const CELLS = { met: MET, unmet: UNMET, undecided: UNDECIDED };
 const KINDS = { target: "Target", guard: "Guard", criterion: "Rubric" };
-const MOST_SHOWN = 25;
+const MOST_SHOWN = 12;
 
 /** Tests and criteria by trial. It is one stop for Tab, and the arrows move between its cells. */
 export function Matrix({ id, trials }: { id: string; trials: Trial[] }) {
@@ -18,9 +18,18 @@ export function Matrix({ id, trials }: { id: string; trials: Trial[] }) {
   const scripted = trials.filter(({ settings }) => settings.provider === SCRIPTED).map(({ agent }) => agent);
   return (
     <Section title="Where trials fail" note="each cell opens its evidence">
-      <Loaded query={matrix}>{(it) => <Table task={id} matrix={it} scripted={scripted} />}</Loaded>
+      <Loaded query={matrix}>{(it) => <Table task={id} matrix={byAgent(it)} scripted={scripted} />}</Loaded>
     </Section>
   );
+}
+
+/** Agents take turns, so their trials come mixed. */
+function byAgent({ trials, rows }: Grid): Grid {
+  const order = [...trials.entries()].sort(([, a], [, b]) => a.agent.localeCompare(b.agent));
+  return {
+    trials: order.map(([, trial]) => trial),
+    rows: rows.map((row) => ({ ...row, cells: order.flatMap(([at]) => row.cells[at] ?? []) })),
+  };
 }
 
 const ARROWS: Record<string, [number, number]> = {

@@ -50,7 +50,13 @@ function Tally({ tally, limit }: { tally: AgentTally; limit: number }) {
         <strong className="clip">{agent}</strong>
         {scripted && <ScriptedBadge />}
       </span>
-      <span className="number end">{graded > 0 ? `${passed} of ${graded} passed` : "No result yet"}</span>
+      {graded > 0 ? (
+        <span className="number end">
+          {passed} of {graded} passed
+        </span>
+      ) : (
+        <span className="awaited faint end">No result yet</span>
+      )}
       {interval && (
         <>
           <Interval value={passed / graded} range={interval} limit={limit} />

@@ -45,9 +45,9 @@ export function TrialList({ id, settings }: { id: string; settings: Settings }) 
               <span className="row">
                 <strong className="clip">{row.agent}</strong>
                 <Caveats row={row} scripted={settings.agents[row.agent]?.provider === SCRIPTED} />
-                <span className="grow clip end faint small">{ago(new Date(row.started))}</span>
               </span>
               <span className="reason faint small">
+                {row.state !== "running" && `${capitalised(ago(new Date(row.started)))} · `}
                 {row.state === "running" ? "Running. Open it to watch." : <Message text={capitalised(row.reason)} />}
               </span>
             </span>

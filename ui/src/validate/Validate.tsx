@@ -15,7 +15,7 @@ import type { Settings, TaskStatus } from "../api/generated";
 import { cancelJob, runJob, useJob } from "../api/jobs";
 import { reporting, useRead } from "../api/queries";
 import { useTaskRows } from "../api/rows";
-import { ScriptedBadge, VERDICTS } from "../components/Badges";
+import { reasonFor, ScriptedBadge, VERDICTS } from "../components/Badges";
 import { Button } from "../components/Button";
 import { openDialog } from "../components/Dialog";
 import { Findings } from "../components/Findings";
@@ -77,7 +77,7 @@ function regrade(id: string, { judge }: Settings) {
 }
 
 function Evidence({ status, settings }: { status: TaskStatus; settings: Settings }) {
-  const { id, verdict, summary, findings, controls, trials, agents, stale } = status;
+  const { id, verdict, findings, controls, trials, agents, stale } = status;
   const job = useJob(topicOf(id));
   const row = useTaskRows().data?.find((it) => it.id === id);
   const hasAgents = Object.keys(settings.agents).length > 0;
@@ -132,7 +132,7 @@ function Evidence({ status, settings }: { status: TaskStatus; settings: Settings
                 {agents.some((it) => it.scripted) && <ScriptedBadge />}
               </div>
               <p className="soft prose">
-                <Sentence text={summary} />
+                <Sentence text={reasonFor(status)} />
               </p>
             </div>
             {!due && !job && (

@@ -72,7 +72,7 @@ export function Welcome({ session }: { session: WindowSession }) {
         </Section>
       )}
       <p className="faint small">
-        No account and no telemetry. Only agents and the judge need a key. {session.version}
+        No account and no telemetry. Only agents and the judge need a key. Version {session.version}.
       </p>
       <DropTarget title="Drop to open" hint="A studio's folder." onDrop={reporting((path) => openStudio(path))} />
     </main>

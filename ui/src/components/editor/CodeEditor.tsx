@@ -4,7 +4,7 @@ import { type Action, linter, lintKeymap, setDiagnostics } from "@codemirror/lin
 import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState, type Extension, StateEffect } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers, placeholder } from "@codemirror/view";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useLatest } from "../../lib/hooks";
 import { smallestChange } from "../../lib/merge";
 import type { EditorProps } from "./Editor";
@@ -61,7 +61,8 @@ export default function CodeEditor(props: EditorProps) {
     return () => made.destroy();
   }, [path, latest]);
 
-  useEffect(() => {
+  // At once: a later effect could run after the next key, and would take that key back.
+  useLayoutEffect(() => {
     if (!view || view.state.sliceDoc() === value) return;
     view.dispatch({ changes: smallestChange(view.state.sliceDoc(), value), annotations: fromOutside.of(true) });
   }, [view, value]);

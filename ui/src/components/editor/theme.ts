@@ -5,7 +5,9 @@ import { tags } from "@lezer/highlight";
 const underline = (colour: string) => ({
   backgroundImage: "none",
   paddingBottom: 0,
-  textDecoration: `underline wavy var(--${colour})`,
+  textDecorationLine: "underline",
+  textDecorationStyle: "wavy",
+  textDecorationColor: `var(--${colour})`,
   textDecorationSkipInk: "none",
   textUnderlineOffset: "3px",
   backgroundColor: `var(--${colour}-wash)`,

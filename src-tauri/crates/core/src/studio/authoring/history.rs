@@ -1,11 +1,12 @@
 //! Earlier versions of a task's own files. They are this user's alone, and live with the caches.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use taskwright_library::{Store, files, folder};
-use taskwright_model::{Digest, Error, Result, Tree};
+use taskwright_model::{Blob, Digest, Entry, Error, Gate, Result, Tree};
 use taskwright_snapshot::patch::{DiffFile, Patch};
 use ts_rs::TS;
 
@@ -46,12 +47,15 @@ impl History {
         Self { store, versions }
     }
 
+    fn newest(&self) -> Tree {
+        self.versions.last().and_then(|last| self.store.get(last.version).ok()).unwrap_or_default()
+    }
+
     fn record(&mut self, files: &Tree, outside: bool) -> Result<()> {
-        let last = self.versions.last();
-        if last.is_some_and(|last| last.version == files.digest()) {
+        if self.versions.last().is_some_and(|last| last.version == files.digest()) {
             return Ok(());
         }
-        let before = last.and_then(|last| self.store.get(last.version).ok()).unwrap_or_default();
+        let before = self.newest();
         let changed = changed_paths(&before, files);
         let mut next = TaskVersion { version: self.store.put(files)?, time: Timestamp::now(), changed, outside };
         let is_same_sitting = |last: &mut TaskVersion| {
@@ -106,19 +110,36 @@ impl Studio {
         let _writing = self.library.lock_for_writing()?;
         let mut history = self.history(id)?;
         let wanted = history.store.get(*version).map_err(|_| Error::not_found("that version is no longer kept"))?;
-        history.record(&self.own_files(id)?, true)?;
+        self.keep_version(id, &mut history, true)?;
         self.replace_own_files(id, &wanted)?;
-        history.record(&self.own_files(id)?, true)
+        self.keep_version(id, &mut history, true)
     }
 
     /// Runs `edit` under the studio's lock, and keeps the task as it was before and as it is after.
     pub(crate) fn edit_task<T>(&self, id: &str, edit: impl FnOnce() -> Result<T>) -> Result<T> {
         let _writing = self.library.lock_for_writing()?;
         let mut history = self.history(id)?;
-        history.record(&self.own_files(id)?, true)?;
+        self.keep_version(id, &mut history, true)?;
         let result = edit()?;
-        history.record(&self.own_files(id)?, false)?;
+        self.keep_version(id, &mut history, false)?;
         Ok(result)
+    }
+
+    /// A private name or a secret that was typed and then taken out must not live on here, so none is ever kept.
+    fn keep_version(&self, id: &str, history: &mut History, outside: bool) -> Result<()> {
+        let (mut files, before) = (self.own_files(id)?, history.newest());
+        let mut changed = files.clone();
+        changed.retain(|path, entry| before.get(path) != Some(entry));
+        if !changed.is_empty() {
+            let gate = self.gate(&self.library.task_file(id).map(|file| file.kept).unwrap_or_default())?;
+            let leaking: HashSet<_> = gate.leaks(&changed)?.into_iter().map(|leak| leak.file).collect();
+            for (path, entry) in changed.iter().filter(|(path, _)| leaking.contains(&*path.to_text())) {
+                if let Ok(text) = str::from_utf8(&entry.blob.read()?) {
+                    files.insert(path.clone(), Entry { blob: Blob::new(gate.redact(text)), ..entry.clone() });
+                }
+            }
+        }
+        history.record(&files, outside)
     }
 
     /// Passes every kept version of every task through `rewrite`, and drops what was kept for listing and searching.

@@ -1,7 +1,7 @@
 use std::fs;
 
 use taskwright_library::Home;
-use taskwright_model::{AttemptKind, ErrorCode, Host, Task, TaskFile, Tree, tags};
+use taskwright_model::{AttemptKind, Digest, ErrorCode, Host, Task, TaskFile, Tree, tags};
 use tempfile::TempDir;
 
 use super::working_copy::CaptureTarget;
@@ -70,6 +70,20 @@ fn history_joins_a_sitting_and_brings_back_what_was_deleted() {
     assert_eq!(studio.library().task("sum").unwrap().answer.as_deref(), Some("An answer"));
     studio.restore_version("sum", &history[0].version).unwrap();
     assert!(!path(&studio, "answer.md").exists());
+}
+
+#[test]
+fn history_never_keeps_a_secret_that_was_typed() {
+    let (_dir, studio) = studio_with_task();
+    let token = format!("ghp_{}", &Digest::of("made up").to_string()[..36]);
+    let typed = format!("My token is {token}\n");
+    studio.save_task_file("sum", "prompt.md", &typed, &Some(PROMPT.into())).unwrap();
+    assert_eq!(studio.library().task("sum").unwrap().prompt, typed);
+
+    let history = studio.task_history("sum").unwrap();
+    assert_eq!(history.len(), 2);
+    studio.restore_version("sum", &history[0].version).unwrap();
+    assert_eq!(studio.library().task("sum").unwrap().prompt, "My token is [withheld]\n");
 }
 
 #[test]
