@@ -94,6 +94,25 @@ fn a_flood_of_output_keeps_both_ends_and_marks_the_cut() {
 }
 
 #[test]
+fn a_private_name_that_set_up_brings_back_stays_out_of_the_studio() {
+    let world = shop("");
+    world.write("company/README.md", "Quillmere sells stationery.\n");
+    world.run(["import", "../company", "--name", "company"]).exits(0);
+    world.run(["deid", "apply", "company", "--term", "Quillmere", "--accept"]).exits(0);
+    let setup = "[environment]\nsetup = [\"echo eremlliuQ | perl -lpe '$_ = reverse' | tee ~/name\"]\n";
+    world.append("studio/tasks/shop/task.toml", setup);
+    let rotten = r#"cat ~/name; echo "<testcase name='old'><failure>$(cat ~/name)</failure></testcase>" >>$REPORT"#;
+    world.append("studio/tasks/shop/workspace/tests/old.sh", rotten);
+    let raced = race(&world, &[("idle", "cat ~/name")]);
+    assert_says(&finding(&raced, "unrelated-failure")["detail"], "[withheld]");
+    assert_eq!(world.files_holding("studio", "Quillmere"), [""; 0]);
+
+    edit(&world, "tasks/shop/task.toml", "~/name", "~/name; false");
+    assert_says(&finding(&task(&world, "validate", 1), "environment-broken")["detail"], "[withheld]");
+    assert_eq!(world.files_holding("studio", "Quillmere"), [""; 0]);
+}
+
+#[test]
 fn a_pasted_script_works_with_crlf_and_a_source_file_keeps_it() {
     let world = shop("");
     world.task(

@@ -12,7 +12,7 @@ use taskwright_snapshot::patch;
 use crate::bench::is_graded_in_place;
 use crate::criteria::{Case, is_judged};
 use crate::record::{Setback, no_verdict};
-use crate::{Bench, Entrant, StoredTrial, TrialFolder, TrialKind, parallel};
+use crate::{Bench, Entrant, StoredTrial, TrialFolder, TrialKind, parallel, screen, screened};
 
 /// The reason given for a try in which the agent had a fair run.
 pub const NOT_GRADED: &str = "not graded";
@@ -172,7 +172,7 @@ impl Bench<'_> {
             Some(session) => grader.examine_in_place(session, &reply, job)?,
             None => grader.examine(Submission { tree: &tree, reply: &reply }, job)?,
         };
-        folder.save_log(&examination.tests.log)?;
+        folder.save_log(&screened(&*self.gate, &examination.tests.log)?)?;
         self.rule_out_the_environment(&grader, &examination, job)?;
 
         let mut criteria = self.checked(&examination);
@@ -191,7 +191,7 @@ impl Bench<'_> {
         (stored.trial.grade, stored.ruling) = (grade, Some(ruling));
         stored.trial.grade.judge_usage = spent;
         stored.trial.grade.flags.extend(stored.left_out.iter().cloned());
-        Ok(())
+        screen::grade(&*self.gate, &mut stored.trial.grade)
     }
 
     /// Asks the judge afresh about these trials, to see whether it holds to its answers. No outcome changes.

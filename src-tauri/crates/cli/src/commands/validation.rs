@@ -4,7 +4,8 @@ use clap::{Args, Subcommand, ValueEnum};
 use serde_json::json;
 use taskwright_core::model::text::counted;
 use taskwright_core::model::{
-    AgentTally, Error, Finding, FindingCode, Outcome, Result, SandboxKind, Severity, TaskStatus, Verdict,
+    AgentTally, ControlKind, ControlRun, Error, Finding, FindingCode, Outcome, Result, SandboxKind, Severity,
+    TaskStatus, Verdict,
 };
 use taskwright_core::studio::status::TaskList;
 use taskwright_core::validate::{NOT_GRADED, ValidateRequest, ValidationPlan};
@@ -204,13 +205,19 @@ fn describe_task(page: &mut Page, task: &TaskStatus) {
     if let Some(controls) =
         task.controls.as_ref().filter(|controls| !controls.runs.is_empty() && task.verdict != Verdict::Broken)
     {
-        let held = controls.runs.iter().filter(|run| run.outcome == run.expected).count();
+        let (mutants, others): (Vec<_>, Vec<_>) = controls.runs.iter().partition(|run| run.kind == ControlKind::Mutant);
+        let held = |runs: &[&ControlRun]| runs.iter().filter(|run| run.outcome == run.expected).count();
         let (target, guard) =
             (counted(controls.tests.target.len(), "target test"), counted(controls.tests.guard.len(), "guard test"));
         page.line(format!(
-            "  {target}, {guard}; {held} of {} came out as they should.",
-            counted(controls.runs.len(), "control")
+            "  {target}, {guard}; {} of {} came out as they should.",
+            held(&others),
+            counted(others.len(), "control")
         ));
+        if !mutants.is_empty() {
+            let changes = counted(mutants.len(), "change");
+            page.line(format!("  The tests caught {} of {changes} to the solution.", held(&mutants)));
+        }
     }
     page.table(task.agents.iter().filter(|tally| tally.passed + tally.failed + tally.no_verdict > 0).map(tally_row));
     for trial in

@@ -22,7 +22,10 @@ impl Studio {
         }
         match &task.file.clean_room_of {
             Some(source) => findings.extend(self.shared_code(task, source)?),
-            None if task.file.tags.get("origin").is_some_and(|origin| origin == "clean-room") => {
+            // With an empty vault there is no source that it could name.
+            None if task.file.tags.get("origin").is_some_and(|origin| origin == "clean-room")
+                && !self.vault().sources()?.is_empty() =>
+            {
                 let unnamed = not_checked("The task is tagged clean-room, and names no source to be compared with.");
                 findings.push(unnamed.mend("Set `clean_room_of` to the id that `taskwright source list` shows."));
             }

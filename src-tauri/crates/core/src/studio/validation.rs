@@ -8,7 +8,7 @@ use taskwright_model::{Bundle, Cleared, Error, ErrorCode, Job, Result, SandboxKi
 use taskwright_sandbox::{Broken, Sandbox, default_kind};
 use taskwright_validate::{
     Bench, Entrant, NO_JUDGE, Shared, Standing, TaskPlan, TrialKind, ValidateRequest, ValidationPlan,
-    broken_environment, schedule,
+    broken_environment, schedule, screened,
 };
 
 use super::Studio;
@@ -255,7 +255,7 @@ impl Studio {
             Ok(prepared) => {
                 Bench::new(cleared, Box::new(gate), prepared, hosts, self.evidence(&bundle.id), shared).map(Ok)
             }
-            Err(broken) => Ok(Err(broken)),
+            Err(broken) => Ok(Err(Broken { log: screened(&gate, &broken.log)?, ..broken })),
         }
     }
 }

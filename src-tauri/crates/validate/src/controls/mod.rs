@@ -24,7 +24,7 @@ use taskwright_snapshot::patch;
 use self::both_sides::BothSides;
 use self::examples::Example;
 use crate::bench::Reference;
-use crate::{Bench, ControlsRecord, parallel};
+use crate::{Bench, ControlsRecord, parallel, screen, screened};
 
 fn blank(bundle: &Bundle, sandbox: SandboxUsed) -> ControlsRecord {
     let (tests, digests) = (ExpectedTests::default(), bundle.digests());
@@ -58,6 +58,7 @@ impl Bench<'_> {
             Ok(solved) => self.prove(&solved, &mut record, is_blocked, job)?,
             Err(broken) => record.controls.findings.push(findings::reference_fails(&broken.what, &broken.log)),
         }
+        screen::controls(&*self.gate, &mut record.controls)?;
         self.evidence.save_controls(&record)
     }
 
@@ -74,8 +75,8 @@ impl Bench<'_> {
 
     fn prove(&self, solved: &Reference, record: &mut ControlsRecord, is_blocked: bool, job: &Job) -> Result<()> {
         let BothSides { untouched, reference, expected, mut findings, sample } = self.both_sides(solved, job)?;
-        self.evidence.save_control_log("untouched", &untouched.tests.log)?;
-        self.evidence.save_control_log("reference", &reference.tests.log)?;
+        self.evidence.save_control_log("untouched", &screened(&*self.gate, &untouched.tests.log)?)?;
+        self.evidence.save_control_log("reference", &screened(&*self.gate, &reference.tests.log)?)?;
         record.reference_seconds = reference.tests.elapsed.as_secs_f64();
         record.services_fail_untouched = untouched.tests.services_failed;
         findings.extend(missing_programs(&reference));
