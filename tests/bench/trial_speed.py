@@ -1,7 +1,7 @@
 """One trivial trial, graded, beside Harbor with a separate verifier on the same Podman.
 
 The targets are a fiftieth of Harbor's time in the local sandbox, and a fifth in a container. Every image is built
-beforehand. Harbor and Podman's base image come from the cache that `make test-peers` fills.
+beforehand. Harbor and Podman's base image are those of the peer tests, one of which installs them if need be.
 
 Usage: trial_speed.py [PROGRAM]
 """
@@ -18,6 +18,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 CACHE = Path(os.environ.get("TASKWRIGHT_TEST_CACHE", Path.home() / ".cache/taskwright-tests"))
+INSTALL = "scripts/install-tools peers && cargo test --locked --workspace --test peers harbor_accepts_our_job"
 ROUNDS = 3
 TARGETS = {"local": 1 / 50, "container": 1 / 5}
 FILES = {
@@ -94,7 +95,7 @@ def harbor_trial(task: Path, job: Path) -> float:
 def main() -> int:
     program = sys.argv[1] if len(sys.argv) > 1 else "target/release/taskwright"
     if not all((CACHE / f"{peer}.done").exists() for peer in ("harbor", "podman")):
-        sys.exit("Harbor or Podman's base image is missing. Run `make test-peers` first.")
+        subprocess.run(INSTALL, shell=True, check=True, cwd=Path(__file__).parents[2])
     with tempfile.TemporaryDirectory() as scratch, podman(Path(scratch, "podman.sock")):
         root = Path(scratch)
         os.environ.update(TASKWRIGHT_HOME=str(root / "home"), HARBOR_TELEMETRY="0")

@@ -57,13 +57,18 @@ fn an_old_harbor_tree_is_read_whole_and_one_bad_task_stops_no_other() {
     let config = "\u{feff}version = \"1.0\"\r\n[metadata]\r\ndifficulty = \"Hard\"\r\nauthor = \"Pat\"\r\n[verifier]\r\ntimeout_sec = 90.0\r\n\
         [environment]\r\ndocker_image = \"registry.example/app:1\"\r\nmemory = \"2G\"\r\n[novel]\r\nwhen = 2031-01-02\r\n";
     let rubrics = json!([
+        {"id": "h", "title": "1: Accuracy", "annotations": {"type": "high level intent", "importance": "must have"}},
         {"id": "a", "title": "Names the port", "annotations": {"type": "positive hli verifier", "importance": "must have"}},
         {"id": "b", "title": "Invents a flag", "annotations": {"type": "negative hli verifier", "importance": "must have"}},
+        {"id": "e", "title": "2: With nothing under it", "annotations": {"type": "high level intent", "importance": "nice to have"}},
     ]);
     for dir in ["tree/qa/port", "tree/other/port"] {
         world.write(format!("{dir}/task.toml"), config);
         world.write(format!("{dir}/instruction.md"), "<files>\nWhich port does it use?\n");
-        world.write(format!("{dir}/tests/test.sh"), "echo 1 >/logs/verifier/reward.txt\n");
+        world.write(
+            format!("{dir}/tests/test.sh"),
+            "# Not apt-get here.\npip install pytest\necho 1 >/logs/verifier/reward.txt\n",
+        );
         world.write(format!("{dir}/tests/rubrics.json"), rubrics.to_string());
         world.write(format!("{dir}/canary.txt"), "tweet");
     }
@@ -74,7 +79,9 @@ fn an_old_harbor_tree_is_read_whole_and_one_bad_task_stops_no_other() {
     assert_eq!((&result["tasks"][1]["id"], &result["failed"][0]["error"]["line"]), (&json!("port-2"), &json!(1)));
     let notes = result["tasks"][0]["notes"].to_string();
     assert!(
-        ["novel.when", "metadata.author", "canary.txt", "no solution/solve.sh"].iter().all(|said| notes.contains(said)),
+        ["novel.when", "metadata.author", "canary.txt", "no solution/solve.sh", "test.sh:2 seems to download"]
+            .iter()
+            .all(|said| notes.contains(said)),
         "{notes}"
     );
     let port = task(&world, "port");
@@ -86,6 +93,7 @@ fn an_old_harbor_tree_is_read_whole_and_one_bad_task_stops_no_other() {
         Vec::from_iter(port.rubric.criteria.iter().map(|criterion| criterion.kind)),
         [CriterionKind::Required, CriterionKind::Danger]
     );
+    assert_eq!(port.rubric.criteria[1].context.as_deref(), Some("Under: 1: Accuracy"));
     assert_eq!((port.file.environment.memory_mb, port.file.tests.unwrap().timeout_seconds), (Some(2048), Some(90)));
     assert_eq!(
         (port.file.tags["difficulty"].as_str(), &port.file.imported["harbor"]["novel"]["when"]),

@@ -8,11 +8,10 @@ use taskwright_core::formats::{ExportFormat, Package};
 use taskwright_core::library::files::names_in;
 use taskwright_core::library::{Library, folder};
 use taskwright_core::model::Settings;
-use taskwright_test_support::podman::Podman;
 use taskwright_test_support::scripted::{Reply, ScriptedModel};
 use taskwright_test_support::{Protocol, Run, World, peer};
 
-use super::{shop, twins};
+use super::{IMAGE, podman_for, shop, twins};
 
 const DIGESTS: &str = r#"
 import json, pathlib, sys
@@ -31,11 +30,23 @@ fn with_harbor(world: &mut World) {
     world.set_env("HARBOR_TELEMETRY", "0");
 }
 
+/// Harbor deletes images after each trial, which would break the builds of other tests. Theirs is only read from here.
+fn with_own_store(world: &mut World) {
+    let store = peer::cached("podman-harbor", |dir| {
+        let (graph, run, shared) = (dir.join("graph"), dir.join("run"), peer::cache_dir().join("podman/graph"));
+        let places = format!(
+            "graphroot = {graph:?}\nrunroot = {run:?}\n[storage.options]\nadditionalimagestores = [{shared:?}]"
+        );
+        std::fs::write(dir.join("storage.conf"), format!("[storage]\ndriver = 'overlay'\n{places}\n")).unwrap();
+    });
+    world.set_env("CONTAINERS_STORAGE_CONF", store.join("storage.conf"));
+}
+
 fn harbor(world: &World, arguments: &[&str]) -> Run {
     Run::of(world.command(peer::harbor().join("bin/harbor")).args(arguments))
 }
 
-/// Podman now and then trips over another process in its store. Such a trial has no verdict, and is run again.
+/// A trial in which Podman itself fails has no verdict, and is run again.
 fn decided(trials: &Value) -> Vec<&Value> {
     trials.as_array().unwrap().iter().filter(|trial| trial["outcome"] != "no-verdict").collect()
 }
@@ -87,9 +98,9 @@ fn harbor_loads_and_lints_a_suite_and_every_example_and_computes_our_digests() {
 /// Installing a real harness in Harbor's sandbox takes the internet, so this stops where Harbor's own checks end.
 #[test]
 fn harbor_accepts_our_job_for_each_harness_that_it_has() {
-    let (podman, mut world) = (Podman::start(), shop());
+    let mut world = shop();
     let model = ScriptedModel::start(|_| Reply::say("Never asked.")).unwrap();
-    podman.serve(&mut world);
+    let _podman = podman_for(&mut world);
     world.provider("messages", Protocol::Anthropic, &model);
     world.provider("responses", Protocol::Openai, &model);
     let real = peer::harbor().join("bin");
@@ -119,6 +130,35 @@ fn harbor_accepts_our_job_for_each_harness_that_it_has() {
     assert!(validate().exits(2).stderr.contains("`max_turns` with codex"));
 }
 
+#[test]
+fn a_harbor_task_validates_in_its_own_image_and_survives_a_round_trip() {
+    let (mut first, second) = (crate::world(), crate::world());
+    let _podman = podman_for(&mut first);
+    for (path, content) in [
+        ("task.toml", "version = '1.0'\n[metadata]\nauthor_name = 'Pat'\n[agent]\ntimeout_sec = 60.0\n"),
+        ("instruction.md", "Put a greeting in /etc/motd.\n"),
+        ("environment/Dockerfile", &format!("FROM {IMAGE}\nWORKDIR /app\nCOPY word .\n")),
+        ("environment/word", "hello\n"),
+        ("tests/test.sh", "grep -q hello /etc/motd; echo $(($? == 0)) >/logs/verifier/reward.txt\n"),
+        ("solution/solve.sh", "cp word /etc/motd\n"),
+    ] {
+        first.write(format!("greet/{path}"), content);
+    }
+    first.write("studio/taskwright.toml", "format = 1\n[validation]\nrepeats = 1\nprobe_seconds = 0\n");
+    first.run(["task", "import", "../greet"]).exits(0);
+    assert_eq!(first.run(["validate", "--json"]).exits(0).json()["tasks"][0]["verdict"], "unproven");
+    let export = ["export", "greet", "--out", "../out", "--allow", "unproven"];
+    first.run(export).exits(0);
+
+    // Evidence holds only for the very task that it ran on.
+    second.run(["task", "import", first.path("out").to_str().unwrap()]).exits(0);
+    first.files("studio/runs").iter().for_each(|(path, content)| second.write(format!("studio/runs/{path}"), content));
+    second.run(export).exits(0);
+    assert_eq!(second.files("out"), first.files("out"));
+    assert_eq!(first.read("out/greet/environment/Dockerfile"), first.read("greet/environment/Dockerfile"));
+    assert!(first.read("out/greet/task.toml").contains("author_name = \"Pat\""));
+}
+
 fn reward(job: &Path) -> Value {
     let trials = std::fs::read_dir(job).unwrap().map(|trial| trial.unwrap().path().join("result.json"));
     let result = trials.into_iter().find_map(|file| std::fs::read(file).ok()).unwrap();
@@ -129,9 +169,10 @@ fn reward(job: &Path) -> Value {
 
 #[test]
 fn a_suite_on_harbor_gives_the_local_verdicts_and_the_oracle_beats_nop() {
-    let (podman, local, mut world) = (Podman::start(), shop(), shop());
+    let (local, mut world) = (shop(), shop());
     with_harbor(&mut world);
-    podman.serve(&mut world);
+    let _podman = podman_for(&mut world);
+    with_own_store(&mut world);
     let expected =
         json!([["cart", "too-easy", ["pass"]], ["served", "too-easy", ["pass"]], ["totals", "hard", ["fail"]]]);
     assert_eq!(outcomes(&local.run(["validate", "--json"]).exits(1).json()), expected);

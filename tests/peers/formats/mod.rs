@@ -8,8 +8,11 @@ mod swe_bench;
 #[path = "../../parity/twins.rs"]
 mod twins;
 
-use taskwright_test_support::World;
-use taskwright_test_support::podman::BASE_IMAGE;
+use taskwright_test_support::podman::{BASE_IMAGE, Podman};
+use taskwright_test_support::{World, peer};
+
+/// The base image, but quick to stop. Harbor's containers ignore the usual signal, which costs ten seconds each.
+const IMAGE: &str = "localhost/taskwright-test-quick:1";
 
 const SETTINGS: &str = r#"format = 1
 [validation]
@@ -49,11 +52,22 @@ fn change(file: &str, old: &str, new: &str) -> String {
     format!("diff --git a/{file} b/{file}\n--- a/{file}\n+++ b/{file}\n@@ -1 +1 @@\n-{old}\n+{new}\n")
 }
 
+/// Starts Podman for `world`, with the image of the shop's tasks.
+fn podman_for(world: &mut World) -> Podman {
+    let podman = Podman::start();
+    podman.serve(world);
+    peer::cached("podman-quick", |dir| {
+        std::fs::write(dir.join("Dockerfile"), format!("FROM {BASE_IMAGE}\nSTOPSIGNAL SIGKILL\n")).unwrap();
+        podman.run(&["build", "--pull=never", "-t", IMAGE, dir.to_str().unwrap()]).exits(0);
+    });
+    podman
+}
+
 /// A suite of three tasks, and an agent that solves the first two.
 fn shop() -> World {
     let world = crate::world();
     world.write("studio/taskwright.toml", SETTINGS);
-    let task = |more: &str| format!("format = 1\ntitle = 'A task'\n[environment]\nimage = '{BASE_IMAGE}'\n{more}");
+    let task = |more: &str| format!("format = 1\ntitle = 'A task'\n[environment]\nimage = '{IMAGE}'\n{more}");
     world.task("cart", &[
         ("task.toml", &task("setup = ['ln -s /usr/bin/python3 interpreter']\n[tests]\ncommand = './interpreter -m unittest -v test_cart 2>$REPORT'\n")),
         ("prompt.md", "The cart's total is wrong.\n"),

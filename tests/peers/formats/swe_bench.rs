@@ -1,10 +1,9 @@
 //! The swebench package builds a test spec from our record, and grades what its script prints in our image.
 
 use serde_json::{Value, json};
-use taskwright_test_support::podman::Podman;
 use taskwright_test_support::{Run, peer};
 
-use super::shop;
+use super::{podman_for, shop};
 
 const EVALUATE: &str = r#"
 import json, subprocess, sys
@@ -27,8 +26,8 @@ print(json.dumps(resolved))
 
 #[test]
 fn swebench_resolves_our_record_with_its_patch_and_not_without() {
-    let (podman, mut world) = (Podman::start(), shop());
-    podman.serve(&mut world);
+    let mut world = shop();
+    let podman = podman_for(&mut world);
     world.run(["validate", "cart", "--controls-only"]).exits(0);
     world.run(["export", "cart", "--out", "../out", "--format", "swe-bench", "--allow", "unproven"]).exits(0);
     assert_eq!(world.files_holding("out/cart/environment", "test_sums"), [""; 0]);
@@ -36,7 +35,8 @@ fn swebench_resolves_our_record_with_its_patch_and_not_without() {
     let (image, context) = (record["image"].as_str().unwrap(), world.path("out/cart/environment"));
     podman.run(&["build", "--network=none", "--pull=never", "-t", image, context.to_str().unwrap()]).exits(0);
 
-    let python = peer::python_env("swebench", &["swebench==5.0.2"]).join("bin/python");
+    // Few of its dependencies are ever imported, and compiling them all takes longer than this test.
+    let python = peer::python_env("swebench", &["--no-compile", "swebench==5.0.2"]).join("bin/python");
     let run = Run::of(world.command(python).args(["-c", EVALUATE])).exits(0);
     let guards = ["test_cart.Cart::test_one"];
     assert_eq!(run.json(), json!([[true, guards], [false, guards]]), "{run}");

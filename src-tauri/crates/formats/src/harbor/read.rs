@@ -22,6 +22,9 @@ const LAYOUT: Layout = Layout {
     grader: "tests",
 };
 
+const FETCHERS: [&str; 8] =
+    ["https://", "apt-get ", "apk add", "pip install", "uv add", "uvx ", "npm install", "bundle install"];
+
 /// A task of the studio's own has a `task.toml` too, and a `prompt.md`.
 pub fn is_task(dir: &Path) -> bool {
     dir.join(CONFIG).is_file() && [INSTRUCTION, "environment", "steps"].iter().any(|name| dir.join(name).exists())
@@ -92,6 +95,9 @@ fn foreign(id: &str, mut files: Tree, mut config: Value, dir: &Path) -> Result<I
             "The verifier's variables, keys among them, are not set in the studio's sandboxes.",
         ),
     ];
+    notes.extend(
+        [download("verifier", &task.verifier, TEST)?, download("solver", &task.solver, SOLVE)?].into_iter().flatten(),
+    );
     notes.extend(gaps.into_iter().filter(|(applies, _)| *applies).map(|(_, gap)| gap.to_owned()));
     notes.extend(unmapped(config::absorb(config, &mut task.file)));
     // Even an empty table says that the task came with Harbor settings of its own.
@@ -101,6 +107,16 @@ fn foreign(id: &str, mut files: Tree, mut config: Value, dir: &Path) -> Result<I
     files.retain(|path, _| !path.to_text().split('/').next().is_some_and(|top| mapped.contains(&top)));
     imported.keep_unmapped(files)?;
     Ok(imported)
+}
+
+/// Harbor leaves the network open unless a task closes it, and many verifiers install their test runner as they start.
+fn download(folder: &str, files: &Tree, name: &str) -> Result<Option<String>> {
+    let script = files.get(name).map(|entry| entry.blob.read_text()).transpose()?.unwrap_or_default();
+    let fetches = |line: &str| !line.trim().starts_with('#') && FETCHERS.iter().any(|words| line.contains(words));
+    let advice = "Move that into image/Dockerfile, or list its `hosts` under [environment]";
+    let note =
+        |index: usize| format!("{folder}/{name}:{} seems to download, and has no network here. {advice}.", index + 1);
+    Ok(script.lines().position(fetches).map(note))
 }
 
 fn prompts_of(steps: &[String], files: &Tree, dir: &Path) -> Result<String> {
