@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use taskwright_test_support::World;
 
 /// Long enough for a busy machine. Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(40);
+const PATIENCE: Duration = Duration::from_secs(180);
 
 fn world() -> World {
     let mut world = World::new(env!("CARGO_BIN_EXE_taskwright"));

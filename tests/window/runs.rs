@@ -43,7 +43,11 @@ fn a_cancelled_run_stops_and_counts_for_nothing() {
 
     // The window is free meanwhile, and the run goes on wherever the author is.
     window.command("Settings").sees("Providers").sees("Validating sum");
-    window.command("Close the window").sees("Validating sum will stop").press("escape");
+    window
+        .command("Close the window")
+        .focus_is_on("Close the window?")
+        .sees("Validating sum will stop")
+        .press("escape");
     window.no_longer_sees("will stop").command("Back").command("Cancel the run");
     window.no_longer_sees("Validating sum").no_longer_sees("Running.").next_step("Start").sees("1 to run");
     assert_eq!(world.run(["--json", "check"]).json()["tasks"][0]["trials"], serde_json::json!([]));

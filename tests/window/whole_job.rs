@@ -78,7 +78,7 @@ fn validate(window: &Window) {
         .sees("Unproven")
         .sees("Scripted")
         .sees("2 target tests and 1 guard test")
-        .sees("Outcome")
+        .until("every trial's column", "return document.querySelectorAll('.outcomes .cell').length === 6")
         .inspect("validate");
 
     window.tab_to("careful, trial 1: Pass").press("right").press("right").press("right").press("down");

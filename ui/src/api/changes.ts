@@ -5,20 +5,24 @@ import type { Change, TaskRow } from "./generated";
 import { refresh, refreshWhere } from "./queries";
 import { refreshRows } from "./rows";
 
-/** Every task is checked against the vault, so that waits for a pause in the author's decisions. */
-const QUIET_MS = 2000;
-let afterDecisions: ReturnType<typeof setTimeout> | undefined;
+/** Does `work` once it has not been asked for in a while. */
+function afterAPause(milliseconds: number, work: () => void) {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(work, milliseconds);
+  };
+}
+
+// Each decision in the queue changes the vault, and every task is checked against the vault.
+const refreshSources = afterAPause(400, () => refreshWhere((name, args) => name === "sources" || "name" in args));
+const refreshTasks = afterAPause(2000, () => refreshWhere((_, args) => !("name" in args)));
 
 export function refreshAfter({ tasks, runs, settings, sources }: Change) {
   if (settings) return void refresh();
   if (sources) {
-    void refreshWhere((name, args) => name === "sources" || args.name !== undefined);
-    clearTimeout(afterDecisions);
-    afterDecisions = setTimeout(
-      refreshWhere,
-      QUIET_MS,
-      (_: string, args: { name?: string }) => args.name === undefined,
-    );
+    refreshSources();
+    refreshTasks();
   }
   const touched = [...new Set([...tasks, ...runs])];
   if (touched.length === 0) return;

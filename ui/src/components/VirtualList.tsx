@@ -43,8 +43,9 @@ export function VirtualList(props: VirtualListProps) {
     overscan: 4,
     paddingStart: 6,
     paddingEnd: 6,
-    scrollPaddingStart: 6,
-    scrollPaddingEnd: 6,
+    // The keyboard keeps the next row in sight.
+    scrollPaddingStart: rowHeight + 6,
+    scrollPaddingEnd: rowHeight + 6,
   });
   const rows = virtualizer.getVirtualItems();
   const [first, last] = [rows[0]?.index ?? 0, rows.at(-1)?.index ?? 0];

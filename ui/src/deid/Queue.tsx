@@ -1,5 +1,5 @@
 import { CircleCheck, ListFilter, Search, SearchX } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { memo, useEffect, useRef, useState } from "react";
 import * as Aria from "react-aria-components";
 import type { Decision, DeidSummary, PrivateFinding, PrivateKind, QueuePage } from "../api/generated";
 import { usePages } from "../api/queries";
@@ -133,7 +133,7 @@ export function Queue({ name, summary }: { name: string; summary: DeidSummary })
   );
 }
 
-function QueueRow({ finding }: { finding: PrivateFinding }) {
+const QueueRow = memo(function QueueRow({ finding }: { finding: PrivateFinding }) {
   const { kind, value, replacement, count } = finding;
   const decision = useDecision(finding);
   const outcome =
@@ -153,4 +153,4 @@ function QueueRow({ finding }: { finding: PrivateFinding }) {
       <span className="faint small number">{figure(count)}</span>
     </>
   );
-}
+});

@@ -11,11 +11,11 @@ import { Scroll, Section } from "../components/Layout";
 import { CommandLabel } from "../components/Menu";
 import { hasWords } from "../lib/words";
 import { useSources } from "../source/sources";
-import { type Command, type CommandGroup, commandGroups } from "./commands";
+import { type Command, type CommandGroup, useCommandGroups } from "./commands";
 import { go } from "./route";
 
-export const openPalette = () => openDialog(<Palette offered={commandGroups()} />);
-export const openShortcuts = () => openDialog(<Shortcuts offered={commandGroups()} />);
+export const openPalette = () => openDialog(<Palette />);
+export const openShortcuts = () => openDialog(<Shortcuts />);
 
 const MOST_IN_A_GROUP = 12;
 const ASK = "Type a command or a task's title";
@@ -44,7 +44,8 @@ function distance(command: Command | undefined, query: string) {
   return title === typed ? 0 : title.startsWith(typed) ? 1 : 2;
 }
 
-function Palette({ offered }: { offered: CommandGroup[] }) {
+function Palette() {
+  const offered = useCommandGroups();
   const id = useId();
   const [query, setQuery] = useState("");
   const [cursor, setCursor] = useState(0);
@@ -129,7 +130,8 @@ function Palette({ offered }: { offered: CommandGroup[] }) {
   );
 }
 
-function Shortcuts({ offered }: { offered: CommandGroup[] }) {
+function Shortcuts() {
+  const offered = useCommandGroups();
   const groups = offered.filter(({ commands }) => commands.some((it) => it.shortcut));
   return (
     <Dialog title="Keyboard shortcuts">

@@ -1,7 +1,8 @@
 /** Every action is a command. A screen offers its own while it is shown; the palette lists them and keys run them. */
 
 import type { LucideIcon } from "lucide-react";
-import { type RefObject, useEffect } from "react";
+import { type RefObject, useEffect, useLayoutEffect } from "react";
+import { create } from "zustand";
 import { useLatest } from "../lib/hooks";
 import { belongsToText, matches } from "../lib/shortcuts";
 
@@ -24,15 +25,26 @@ const GENERAL = ["Task", "Stages", "Go to", "Studio", "Window"];
 
 const offered = new Set<RefObject<CommandGroup>>();
 
+const useOffers = create(() => ({ titles: "" }));
+
 export function useCommands(name: string, commands: readonly Command[]) {
   const group = useLatest<CommandGroup>({ name, commands });
-  useEffect(() => {
+  // Before the screen is painted, so that whatever can be seen can be done.
+  useLayoutEffect(() => {
     offered.add(group);
     return () => void offered.delete(group);
   }, [group]);
+  const titles = commands.flatMap(({ title, disabled }) => (disabled ? [] : title)).join();
+  useEffect(() => useOffers.setState({ titles }), [titles]);
 }
 
-export function commandGroups(): CommandGroup[] {
+/** The commands on offer, kept current while a screen is still loading its own. */
+export function useCommandGroups() {
+  useOffers();
+  return commandGroups();
+}
+
+function commandGroups(): CommandGroup[] {
   const groups = new Map<string, Command[]>();
   for (const { current } of offered) {
     groups.set(current.name, [...(groups.get(current.name) ?? []), ...current.commands.filter((it) => !it.disabled)]);

@@ -3,7 +3,7 @@ import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language
 import { type Action, linter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState, type Extension, StateEffect } from "@codemirror/state";
-import { EditorView, highlightActiveLine, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { EditorView, highlightActiveLine, keymap, lineNumbers, placeholder, tooltips } from "@codemirror/view";
 import { useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useLatest } from "../../lib/hooks";
 import { smallestChange } from "../../lib/merge";
@@ -21,6 +21,8 @@ function extensions({ label, value, prose, onChange, placeholder: hint }: Editor
     prose ? proseTheme : [code, indentUnit.of(/^(\t| {2,4})/m.exec(value)?.[0] ?? "    ")],
     history(),
     linter(null),
+    // The editor clips what is drawn inside it.
+    tooltips({ parent: document.body }),
     search({ top: true }),
     // In code, Tab indents, and Escape and then Tab leaves.
     keymap.of([
