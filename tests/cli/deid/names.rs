@@ -49,6 +49,39 @@ fn a_third_party_keeps_the_name_and_a_private_dependency_is_named_as_such() {
 }
 
 #[test]
+fn a_published_project_has_no_private_dependency_and_its_lock_file_still_installs() {
+    let release =
+        r#""node_modules/zorblatt": {"resolved": "https://registry.npmjs.org/zorblatt/-/zorblatt-1.0.0.tgz"}"#;
+    let world = project(&[
+        ("LICENSE", MIT),
+        ("package.json", r#"{"name": "zorblatt", "dependencies": {"@zorblatt/utils": "2"}}"#),
+        ("package-lock.json", &format!(r#"{{"name": "zorblatt", "packages": {{{release}}}}}"#)),
+    ]);
+    let findings = clear(&world, &["--term", "zorblatt"]);
+    assert_eq!(findings.verdict("@zorblatt/utils"), "third-party: keep");
+    assert_eq!(findings.verdict("node_modules/zorblatt"), "third-party: keep");
+    let lock = world.read("cleared/package-lock.json");
+    assert!(lock.contains(release) && !lock.contains(r#""name": "zorblatt""#), "{lock}");
+}
+
+#[test]
+fn only_the_project_itself_is_taken_for_a_product() {
+    let pom = "<project><artifactId>zorblatt-quorvane</artifactId><groupId>net.fees</groupId><dependencies><dependency>\
+        <!-- speed --><artifactId>netty</artifactId><groupId>io.netty</groupId></dependency></dependencies></project>";
+    let world = project(&[("pom.xml", pom), ("requirements.txt", "quorvane\n"), ("a.py", "QuorvaneCache\n")]);
+    let new = clear(&world, &[]).pseudonym("zorblatt");
+    assert_eq!(world.read("cleared/pom.xml"), pom.replace("zorblatt", &new));
+    assert_untouched(&world, "a.py");
+}
+
+#[test]
+fn a_name_with_accents_is_found_however_they_are_written() {
+    let world = project(&[("Mu\u{308}hlwerk.txt", "MÜHLWERK muhlwerk MuehlwerkClient M&uuml;hlwerk\n")]);
+    clear(&world, &["--term", "Mühlwerk"]);
+    assert_gone(&world, "cleared", &["hlwerk"]);
+}
+
+#[test]
 fn vendored_code_keeps_its_notice_and_removing_an_open_one_is_warned_of() {
     let notice = format!("/* Copyright (c) 2019 Odile Varnhagen <odile@varnhagen.net>\n{MIT}*/\n");
     let world = project(&[("vendor/pad.js", &notice), ("LICENSE", &format!("Copyright 2020 Zorblatt Inc.\n\n{MIT}"))]);
@@ -62,7 +95,9 @@ fn vendored_code_keeps_its_notice_and_removing_an_open_one_is_warned_of() {
 fn a_name_that_is_also_a_word_spares_standard_calls_and_licence_wording() {
     let world = project(&[
         ("LICENSE", MIT),
-        ("a.py", "def pack(text):\n    return text.encode('utf-8')\n"),
+        ("requirements.txt", "idna\n"),
+        ("a.py", "import idna\n\n\ndef pack(text):\n    return text.encode('utf-8'), idna.encode(text)\n"),
+        ("a.go", "// Licensed with no warranty.\n\npackage express\n"),
         ("README.md", "Express is made by Encode.\n"),
     ]);
     let findings = clear(&world, &["--term", "encode", "--term", "express"]);
@@ -105,7 +140,7 @@ fn people_and_companies_are_discovered_and_sought_everywhere() {
         ("a.py", "# Ask Quilla Fenmarsh.\n__author__ = 'Tobiah Okonkwo'\nfenmarsh_rate = 2\n"),
         (".github/CODEOWNERS", "* @mvarnhagen\n"),
         ("pyproject.toml", "[project]\nname = 'zorblatt-core'\nauthors = [{name = 'Ilse Brandvold'}]\n"),
-        ("NOTES.md", "Okonkwo, Brandvold and mvarnhagen made Zorblatt for Quorvane.\n"),
+        ("NOTES.md", "Okonkwo, Brandvold and mvarnhagen (see dev.example.com/tokonkwo1) made Zorblatt for Quorvane.\n"),
     ]);
     for step in ["init -q", "remote add origin git@github.com:quorvane/billing.git", "add -A", "commit -qm Start"] {
         world.git("repo", step.split(' '));

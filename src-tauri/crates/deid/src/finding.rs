@@ -133,10 +133,10 @@ impl Record {
         }
     }
 
-    /// Sought as it is written, by `rule`. A name is also sought without its accents.
+    /// Sought as it is written, by `rule`. A name with accents is also sought as it is otherwise spelled.
     pub fn sought(mut self, rule: Rule) -> Self {
         if matches!(rule, Rule::Term | Rule::Name) && !self.value.is_ascii() {
-            self.needles.push(Needle::new(rule, spelling::unaccented(&self.value)));
+            self.needles.extend(spelling::respellings(&self.value).map(|spelling| Needle::new(rule, spelling)));
         }
         self.needles.push(Needle::new(rule, &self.value));
         self

@@ -1,6 +1,9 @@
 //! How names are spelled: where tokens begin and end, and how to write one name in the style of another.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
 
 /// Scripts that put no spaces between words, so that a name in them can start anywhere.
 pub fn is_cjk(letter: char) -> bool {
@@ -127,7 +130,12 @@ pub fn looks_random(text: &str) -> bool {
         last = byte;
     }
     let shortest = if has(u8::is_ascii_digit) { 4 } else { 3 };
-    let in_words = || words(text).filter(|word| word.len() >= shortest && crate::words::is_ordinary(word)).map(str::len).sum::<usize>();
+    let in_words = || {
+        words(text)
+            .filter(|word| word.len() >= shortest && crate::words::is_ordinary(word))
+            .map(str::len)
+            .sum::<usize>()
+    };
     has(u8::is_ascii_alphabetic) && changes >= 3 && changes * 8 >= count && in_words() * 3 < count
 }
 
@@ -170,6 +178,15 @@ fn restyle(found: &str, name: &str) -> String {
         gap.chars().chain(token.chars().enumerate().map(cased)).collect::<String>()
     };
     tokens(name).enumerate().map(styled).collect()
+}
+
+/// The other ways of writing a name with accents: without them, with them apart, and `Mueller` for `Müller`.
+pub fn respellings(name: &str) -> impl Iterator<Item = String> {
+    let composed: String = name.nfc().collect();
+    let umlauts = [("ä", "ae"), ("ö", "oe"), ("ü", "ue"), ("Ä", "Ae"), ("Ö", "Oe"), ("Ü", "Ue"), ("ß", "ss")];
+    let german = umlauts.iter().fold(composed.clone(), |name, (umlaut, letters)| name.replace(umlaut, letters));
+    let all = BTreeSet::from([unaccented(&composed), unaccented(&german), name.nfd().collect(), composed]);
+    all.into_iter().filter(move |spelling| spelling != name)
 }
 
 /// `text` with the accents taken off its Latin letters.

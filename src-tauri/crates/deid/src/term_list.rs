@@ -11,6 +11,9 @@ const TERM_HEADINGS: &str = "term terms name names value text word words origina
 const OTHER_HEADINGS: &str =
     "kind type category note notes comment comments reason description replacement pseudonym id owner source 类型 备注";
 
+/// How far down a heading is looked for.
+const HEADING_ROWS: usize = 5;
+
 pub fn read_terms(path: &Path) -> Result<Vec<String>> {
     let bytes = std::fs::read(path).at(path)?;
     let refuse =
@@ -49,7 +52,8 @@ pub fn parse_terms(text: &str) -> Vec<String> {
         }
         _ => (None, text.as_str()),
     };
-    let first = text.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#')).unwrap_or_default();
+    let opening = || text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')).take(HEADING_ROWS);
+    let first = opening().find(|line| line.trim_end().contains(['\t', ';', ','])).unwrap_or_default();
     let delimiter = declared
         .or([b'\t', b';'].into_iter().find(|mark| first.trim_end().contains(char::from(*mark))))
         .unwrap_or(b',');
@@ -68,10 +72,14 @@ pub fn parse_terms(text: &str) -> Vec<String> {
             .to_owned()
     };
     let mut rows: Vec<Vec<String>> = reader.records().flatten().map(|row| row.iter().map(tidy).collect()).collect();
-    rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
+    rows.retain(|row| row.iter().any(|cell| !cell.is_empty()) && !row[0].starts_with("```"));
 
     let is_heading = |cell: &String| is_among(cell, TERM_HEADINGS) || is_among(cell, OTHER_HEADINGS);
-    let heading = if rows.first().is_some_and(|row| row.iter().any(is_heading)) { rows.remove(0) } else { Vec::new() };
+    // A title may stand above the heading, which is then known by two of its cells.
+    let headings = |row: &Vec<String>| row.iter().filter(|cell| is_heading(cell)).count();
+    let above = rows.iter().take(HEADING_ROWS).position(|row| headings(row) >= 2).unwrap_or(0);
+    rows.drain(..above);
+    let heading = if rows.first().is_some_and(|row| headings(row) > 0) { rows.remove(0) } else { Vec::new() };
     let names_terms = heading.iter().any(|title| is_among(title, TERM_HEADINGS));
     let is_term = |(column, cell): &(usize, &String)| match heading.get(*column) {
         Some(title) if names_terms => is_among(title, TERM_HEADINGS),
@@ -104,6 +112,7 @@ mod tests {
             "Fenmarsh\nBlue Harbor\n",
             "\u{feff}# ours\r\n\r\nFenmarsh  \r\n Blue\u{a0}Harbor\r\n",
             "Fenmarsh, Blue Harbor",
+            "```csv\nNames to remove\n\nterm;kind\nFenmarsh;ours\nBlue Harbor;ours\n```\n",
             "Fenmarsh,company\rBlue Harbor,product\r,\r",
             "Kind;Term;Note\r\ncompany;Fenmarsh;\"us, really\"\r\nproduct;\"Blue Harbor\";\r\n;;\r\n",
             "sep=|\nterm|note\nFenmarsh|x\nBlue Harbor|y\n",

@@ -8,7 +8,7 @@ use taskwright_model::Result;
 
 use super::credits::{is_licence, is_open_licence};
 use crate::detect::pattern;
-use crate::setting::file_name;
+use crate::setting::{Setting, file_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ecosystem {
@@ -40,6 +40,8 @@ pub struct Manifests {
     pub credits: Vec<String>,
     pub urls: Vec<String>,
     pub dependencies: Vec<Dependency>,
+    /// Earlier releases of its own packages, which a lock file pins for some other package.
+    pub own_releases: Vec<Dependency>,
     /// Whether the root has an open licence, and whether anything says that the project is not published all the same.
     is_licensed_openly: bool,
     is_marked_private: bool,
@@ -121,10 +123,16 @@ impl Manifests {
         self.is_licensed_openly && !self.is_marked_private
     }
 
-    /// Drops the dependencies that are the tree's own packages.
+    /// Drops the dependencies that are the tree's own packages, but for earlier releases that its tools install.
     pub fn finish(&mut self) {
         let own: std::collections::HashSet<_> = self.own.iter().map(|name| canonical(name)).collect();
-        self.dependencies.retain(|dependency| !own.contains(&canonical(&dependency.name)));
+        let is_own = |dependency: &Dependency| own.contains(&canonical(&dependency.name));
+        let is_locked_release = |one: &Dependency| {
+            let is_fetched = one.from.is_some() || one.manifest.ends_with("pnpm-lock.yaml");
+            one.ecosystem == Ecosystem::Npm && is_fetched && Setting::of(&one.manifest).is_lock_file()
+        };
+        (self.own_releases, self.dependencies) = std::mem::take(&mut self.dependencies).into_iter().partition(is_own);
+        self.own_releases.retain(is_locked_release);
     }
 }
 

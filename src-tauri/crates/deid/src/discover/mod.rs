@@ -4,6 +4,8 @@ pub mod credits;
 pub mod manifests;
 pub mod people;
 
+use std::collections::HashSet;
+
 use self::credits::TEAM_SIZE;
 use self::manifests::Manifests;
 use self::people::Circle;
@@ -82,15 +84,15 @@ pub fn in_manifests(manifests: &Manifests) -> Vec<Record> {
             _ => credits::holders(part).iter().flat_map(|holder| credits::owner(holder, why, circle)).collect(),
         });
     }
-    records.extend(manifests.urls.iter().flat_map(|url| home_page(url, "is in a manifest's links")));
+
+    // `zorblatt-tokio` is half someone else's name.
+    let depended_on: HashSet<_> = manifests.dependencies.iter().map(|one| spelling::skeleton(&one.name)).collect();
+    let is_own = |record: &Record| !depended_on.contains(&spelling::skeleton(&record.value));
+    records.extend(manifests.urls.iter().flat_map(|url| home_page(url, "is in a manifest's links")).filter(is_own));
     for product in &manifests.products {
         let why = "is the name of the project's own package";
-        match product.strip_prefix('@').and_then(|scoped| scoped.split_once('/')) {
-            Some((scope, name)) => {
-                records.extend([scope, name].into_iter().flat_map(|name| people::product(name, why)))
-            }
-            None => records.extend(people::product(product, why)),
-        }
+        let names = product.trim_start_matches('@').split('/');
+        records.extend(names.flat_map(|name| people::product(name, why)).filter(is_own));
     }
     records
 }
@@ -119,6 +121,7 @@ fn site(host: &str, why: &str, circle: Circle) -> Vec<Record> {
 fn home_page(url: &str, why: &str) -> Vec<Record> {
     let host = host_of(url);
     let mut records = site(host, why, Circle::Team);
+    records.extend(hosts::is_pages(host).then(|| Record::new(PrivateKind::Host, host, why).sought(Rule::Literal)));
     if let Some(Repository { owner, name, .. }) = Repository::of(url) {
         let over_ssh = Needle::behind(Rule::Literal, &format!("{host}:"), &owner);
         records.extend(people::handle(&owner, why, Circle::Team).map(|handle| handle.with([over_ssh])));

@@ -73,7 +73,23 @@ pub fn dependencies(manifests: &Manifests, matcher: &Matcher, records: &[Record]
         (!names_in(name).is_empty())
             .then(|| record.with(spellings(one).into_iter().map(|spelling| Needle::new(Rule::Literal, spelling))))
     };
-    all.iter().filter_map(record).collect()
+    let releases = manifests.own_releases.iter().filter(|one| !names_in(&one.name).is_empty());
+    all.iter().filter_map(record).chain(releases.map(own_release)).collect()
+}
+
+/// Kept in lock files alone, and in npm's only where it is not the project's own entry.
+fn own_release(Dependency { name, manifest, .. }: &Dependency) -> Record {
+    let file = name.rsplit('/').next().unwrap_or(name);
+    let spellings = match manifest.ends_with(".json") {
+        true => vec![format!("node_modules/{name}\""), format!("{name}/-/{file}-"), format!("\"{name}\":")],
+        false => vec![name.clone()],
+    };
+    kept(
+        &format!("node_modules/{name}"),
+        format!("is a release of the project that another package in {manifest} needs"),
+    )
+    .risking("To lose the name there too, import the source again without that lock file.")
+    .with(spellings.into_iter().map(|spelling| Needle::new(Rule::Literal, spelling).within(Reach::LockFile)))
 }
 
 /// As a manifest names it, and as code imports it.

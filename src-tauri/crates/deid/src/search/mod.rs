@@ -56,6 +56,7 @@ impl Matcher {
             let Some(found) = needle.at(text, at) else { return };
             let is_in_reach = match needle.reach {
                 Reach::Everywhere => true,
+                Reach::LockFile => setting.is_lock_file(),
                 Reach::Prose => setting.zone(text, at) == Zone::Prose,
                 Reach::Code if setting.base == Zone::Code => setting.zone(text, at) == Zone::Code,
                 // A patch or a log may quote code.

@@ -36,6 +36,7 @@ pub enum Reach {
     Prose,
     /// All but documents, comments and strings.
     Code,
+    LockFile,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -151,6 +152,8 @@ impl Needle {
             }
             (lower(found) == lower(letter)).then_some(())?;
             end += found.len_utf8();
+            // An accent may be written as a character of its own, as macOS does in file names.
+            end += after(text, end).filter(|mark| ('\u{300}'..='\u{36f}').contains(mark)).map_or(0, char::len_utf8);
             count += 1;
         }
         Some(Spelled { end, count, is_split })

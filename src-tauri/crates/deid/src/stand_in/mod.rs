@@ -190,6 +190,7 @@ fn stays_in_host(host: &str, at: usize, word: &str) -> bool {
     let owner_start = host.len() - hosts::registered(host).len();
     match hosts::tenant(host) {
         Some(tenant) if at < tenant.len() => false,
+        _ if hosts::is_pages(host) => at >= owner_start,
         _ if at >= owner_start => hosts::is_public(host) || at > owner_start + hosts::owner(host).len(),
         _ => word.len() < 4 || words::is_common(word) || hosts::is_public(host) && hosts::tenant(host).is_none(),
     }

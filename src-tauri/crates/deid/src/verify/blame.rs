@@ -71,11 +71,12 @@ impl<'a> Inquiry<'a> {
         }
 
         let mut rings = Vec::new();
-        for sort in [Sort::Value, Sort::Text, Sort::ModulePath] {
+        // Undoing every string may stop the code from loading, and undoing every module's path is sure to.
+        for (sort, keys_only) in
+            [(Sort::Value, false), (Sort::Text, true), (Sort::ModulePath, true), (Sort::Text, false)]
+        {
             let open: Vec<_> = tests.iter().copied().filter(|at| !self.culprits.contains_key(at)).collect();
-            // With every module path undone, nothing would load.
-            let is_in_reach = |suspect: &&Suspect| sort != Sort::ModulePath || suspect.is_key;
-            let ring: Vec<_> = suspects.iter().filter(|suspect| suspect.sort == sort).filter(is_in_reach).collect();
+            let ring: Vec<_> = suspects.iter().filter(|it| it.sort == sort && (it.is_key || !keys_only)).collect();
             if !ring.is_empty() && !open.is_empty() {
                 rings.push((self.try_without(&ring, &open)?, ring));
             }

@@ -30,7 +30,7 @@ pub(super) struct Suspect<'a> {
     pub number: usize,
     pub sort: Sort,
     pub edits: Vec<&'a Edit>,
-    /// Whether its line speaks of a key or a salt, from which other values are worked out.
+    /// Whether its line speaks of a secret or a salt, from which other values are worked out.
     pub is_key: bool,
     pub is_in_tests: bool,
 }
@@ -66,7 +66,7 @@ pub(super) fn suspects<'a>(original: &Tree, edits: &'a [Edit]) -> Result<Vec<Sus
             };
             if !quoted.is_empty() {
                 let sort = if quoted.iter().any(names_module) { Sort::ModulePath } else { Sort::Text };
-                add(sort, quoted, words(line).any(|word| is_among(word, "salt secret key seed")));
+                add(sort, quoted, words(line).any(|word| is_among(word, "salt secret seed")));
             }
         }
     }

@@ -42,7 +42,9 @@ pub fn is_host(host: &str) -> bool {
     let last = ending(host);
     let is_country =
         last.len() == 2 && last.bytes().all(|byte| byte.is_ascii_alphabetic()) && !is_among(last, FILE_ENDINGS);
-    let is_label = |label: &str| !label.is_empty() && !label.starts_with('-') && !label.ends_with('-') && !label.starts_with("xn--");
+    let is_label = |label: &str| {
+        !label.is_empty() && !label.starts_with('-') && !label.ends_with('-') && !label.starts_with("xn--")
+    };
     host.contains('.')
         && host.split('.').all(is_label)
         && (is_country || is_among(last, GENERIC_ENDINGS) || is_internal(host) || is_reserved(host))
@@ -72,6 +74,11 @@ pub fn is_placeholder(host: &str) -> bool {
             PLACEHOLDER_LABELS,
         )
         || owner.to_ascii_lowercase().contains("example")
+}
+
+/// Whether this is someone's own site on a forge, as `pquill.github.io` is.
+pub fn is_pages(host: &str) -> bool {
+    host.split_once('.').is_some_and(|(_, site)| is_among(site, "github.io gitlab.io"))
 }
 
 /// The label that a shared service gave its customer: `corp` of `corp.atlassian.net`.

@@ -18,7 +18,7 @@ pub fn read(bytes: &[u8]) -> Vec<TestResult> {
     let readers: &[fn(&str) -> Vec<TestResult>] = if report.starts_with('<') {
         &[junit::read]
     } else {
-        &[json::go, json::document, text::unittest, text::libtest, junit::read]
+        &[json::go, json::document, text::unittest, text::libtest, text::tape, text::minitest, junit::read]
     };
     merged(readers.iter().map(|read| read(report)).find(|results| !results.is_empty()).unwrap_or_default())
 }
@@ -86,6 +86,15 @@ mod tests {
         ] {
             assert_eq!(summary(&format!("\u{feff}<testsuites>{twins}</testsuites>")), ["failed t"]);
         }
+    }
+
+    #[test]
+    fn tape_and_minitest_are_believed_once_they_have_ended() {
+        let tape = "TAP version 13\n# adds\nok 1 one\n# takes\nok 2 two\nnot ok 3 three\n\n1..3\n# tests 3\n";
+        let minitest = "A#test_adds = noise\n0.00 s = .\nA#test_takes = 0.01 s = F\n\n2 runs, 2 assertions, 1 failures";
+        assert_eq!(summary(tape), ["passed adds", "failed takes"]);
+        assert_eq!(summary(minitest), ["passed A#test_adds", "failed A#test_takes"]);
+        assert!([tape, minitest].iter().all(|report| summary(report.split("\n\n").next().unwrap()).is_empty()));
     }
 
     #[test]

@@ -1,5 +1,5 @@
-//! The two runners that have no report of their own: `unittest -v` and `cargo test`. Their output counts only if it
-//! ends as the runner ends it, so that code which prints pass lines and exits is not believed.
+//! The runners that have no report of their own: `unittest -v`, `cargo test`, tape and `minitest -v`. Their output
+//! counts only if it ends as the runner ends it, so that code which prints pass lines and exits is not believed.
 
 use std::sync::LazyLock;
 
@@ -62,4 +62,38 @@ pub fn libtest(report: &str) -> Vec<TestResult> {
         }
     }
     results
+}
+
+/// tape heads the assertions of each test with its name, as a comment.
+pub fn tape(report: &str) -> Vec<TestResult> {
+    static END: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^1\.\.[0-9]+\r?\n# tests [0-9]+"));
+    let listing = END.find(report).map_or("", |end| &report[..end.start()]);
+    let test = |part: &str| {
+        let (name, assertions) = part.split_once('\n')?;
+        let ran = |line: &str| line.starts_with("ok ") && !line.contains("# SKIP");
+        let (status, message) = match part.split_once("\nnot ok ") {
+            Some((_, failure)) => (TestStatus::Failed, failure),
+            None if assertions.lines().any(ran) => (TestStatus::Passed, ""),
+            None => return None,
+        };
+        Some(result(name.trim().to_owned(), status, message))
+    };
+    listing.split("\n# ").skip(1).filter_map(test).collect()
+}
+
+pub fn minitest(report: &str) -> Vec<TestResult> {
+    static END: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[0-9]+ runs, [0-9]+ assertions, "));
+    static TEST: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)^(\w[^#\n]*#test_[^\n]*?) = (?s:.*?)[0-9]+\.[0-9]+ s = ([.FES])"));
+    let test = |found: regex::Captures| {
+        let status = match &found[2] {
+            "." => TestStatus::Passed,
+            "S" => TestStatus::Skipped,
+            _ => TestStatus::Failed,
+        };
+        let account = |ending| report.split_once(&format!("\n{}{ending}", &found[1]));
+        let account = (status == TestStatus::Failed).then(|| account(" [").or(account(":\n"))).flatten();
+        result(found[1].to_owned(), status, account.and_then(|(_, rest)| rest.split("\n\n").next()).unwrap_or_default())
+    };
+    if END.is_match(report) { TEST.captures_iter(report).map(test).collect() } else { Vec::new() }
 }

@@ -126,7 +126,9 @@ mod tests {
     #[test]
     fn each_runner_is_told_from_its_files() {
         let unittest = "import unittest\nclass A(unittest.TestCase): pass";
-        let projects: [(&str, &[(&str, &str)]); 11] = [
+        let projects: [(&str, &[(&str, &str)]); 13] = [
+            ("tape", &[("package.json", r#"{"scripts": {"test": "nyc tape 'test/*.js'"}}"#), ("test/a.js", "")]),
+            ("Minitest", &[("lib/a.rb", ""), ("test/a_test.rb", "require 'minitest/autorun'")]),
             ("pytest", &[("a.py", ""), ("tests/test_a.py", "def test_a(): pass")]),
             ("unittest", &[("a.py", ""), ("tests/test_a.py", unittest)]),
             ("Jest", &[("package.json", r#"{"devDependencies": {"jest": "29"}}"#), ("a.test.js", "")]),

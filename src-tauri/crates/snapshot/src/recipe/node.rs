@@ -1,4 +1,4 @@
-//! Vitest, Jest, Mocha and Node's own runner.
+//! Vitest, Jest, Mocha, tape and Node's own runner.
 
 use serde_json::Value;
 use taskwright_model::Result;
@@ -8,10 +8,11 @@ use super::{Project, Recipe};
 const IMAGE: &str = "node:22-slim";
 const MAX_TESTS_READ: usize = 50;
 /// Each runner's name and program, and the options that make it report.
-const RUNNERS: [(&str, &str, &str); 3] = [
+const RUNNERS: [(&str, &str, &str); 4] = [
     ("Vitest", "vitest", "--run --reporter=junit --outputFile=$REPORT"),
     ("Jest", "jest", "--ci --json --outputFile=$REPORT"),
     ("Mocha", "mocha", "--reporter xunit --reporter-option output=$REPORT"),
+    ("tape", "tape", "> $REPORT"),
 ];
 const NODE: &str = "--test-reporter=junit --test-reporter-destination=$REPORT";
 /// Options that would wait, stop early or report elsewhere.
@@ -31,9 +32,12 @@ pub(super) fn suggest(project: &Project) -> Result<Option<Recipe>> {
     let scripted = steps.iter().find_map(|step| from_script(step));
     let depends_on =
         |program: &str| ["devDependencies", "dependencies"].iter().any(|table| package[table][program].is_string());
-    let installed = RUNNERS.iter().find(|(_, program, _)| depends_on(program)).map(|(runner, program, report)| {
-        Recipe::new(runner, IMAGE, format!("npx {program} {report}"), format!("package.json depends on {program}"))
-    });
+    // tape finds no tests by itself, so only a script can tell how to run it.
+    let installed = RUNNERS.iter().find(|(_, program, _)| depends_on(program) && *program != "tape").map(
+        |(runner, program, report)| {
+            Recipe::new(runner, IMAGE, format!("npx {program} {report}"), format!("package.json depends on {program}"))
+        },
+    );
     let own = project.mention("node:test", project.tests(&["js", "mjs", "cjs", "ts"]).take(MAX_TESTS_READ))?;
     let own =
         own.map(|file| Recipe::new("Node", IMAGE, format!("node --test {NODE}"), format!("{file} uses node:test")));

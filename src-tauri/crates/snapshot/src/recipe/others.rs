@@ -17,7 +17,14 @@ pub(super) fn ruby(project: &Project) -> Result<Option<Recipe>> {
     }
     let test =
         format!(r#"{run}ruby -Ilib -Itest -e 'Dir["test/**/{{test_*,*_test}}.rb"].each {{ |file| load file }}'"#);
-    let recipe = Recipe::new("Minitest", image, test, "it has Ruby tests").by_exit_code().after(bundle);
+    let helpers = || project.tests(&["rb"]).filter(|path| path.file_name().contains("helper"));
+    let is_plain = project.mention("minitest/autorun", helpers().chain(project.tests(&["rb"]).take(5)))?.is_some()
+        && project.mention("reporters", helpers())?.is_none();
+    let recipe = match is_plain {
+        true => Recipe::new("Minitest", image, format!("{test} -- -v > $REPORT"), "it has Ruby tests"),
+        false => Recipe::new("Ruby", image, test, "it has Ruby tests").by_exit_code(),
+    };
+    let recipe = recipe.after(bundle);
     Ok(project.tests(&["rb"]).next().map(|_| recipe))
 }
 
