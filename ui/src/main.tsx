@@ -18,6 +18,8 @@ import { closeWindow } from "./shell/closing";
 import { applyTheme } from "./shell/theme";
 
 applyTheme();
+readAhead("last_rows", {});
+readAhead("sources", {});
 window.addEventListener("blur", saveAll);
 on("progress", recordProgress);
 on("changed", refreshAfter);

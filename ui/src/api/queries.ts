@@ -38,6 +38,9 @@ export function useRead<N extends Name>(
   });
 }
 
+/** Starts a read before anything is drawn that needs it. */
+export const readAhead = <N extends Name>(name: N, args: Args<N>) => void queries.prefetchQuery(queryOf(name, args));
+
 const PAGE = 100;
 
 /** Reads the first page of a long list, and those that hold the rows in view. Give `show` to the list. */

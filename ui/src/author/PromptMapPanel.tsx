@@ -1,4 +1,4 @@
-import { CircleHelp, FileCode, Lightbulb, MessageSquareText } from "lucide-react";
+import { ChevronDown, ChevronRight, CircleHelp, FileCode, Lightbulb, MessageSquareText } from "lucide-react";
 import { useState } from "react";
 import type { Need, NeedSource, PromptMap, PromptSpan } from "../api/generated";
 import { Badge, Glyph, type Look } from "../components/Badges";
@@ -69,8 +69,9 @@ function TieRow({ task, prompt, tie }: { task: string; prompt: string; tie: Tie 
         <NeedRow key={`${need.kind} ${need.text}`} task={task} need={need} />
       ))}
       {tie.needs.length > unknown && (
-        <button type="button" className="faint" aria-expanded={open} onClick={() => setOpen(!open)}>
-          {open ? "Hide" : "Show"} {counted(tie.needs.length - unknown, "need")} that can be learned
+        <button type="button" className="row tight faint" aria-expanded={open} onClick={() => setOpen(!open)}>
+          Needs {counted(tie.needs.length - unknown, "thing")} an agent can find
+          {open ? <ChevronDown /> : <ChevronRight />}
         </button>
       )}
     </li>

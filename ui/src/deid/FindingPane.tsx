@@ -56,7 +56,7 @@ export function FindingPane({ name, finding, onDecide }: FindingPaneProps) {
         <div className="row">
           <Badge icon={KINDS[kind].icon}>{KINDS[kind].label}</Badge>
           <span className="grow faint small">
-            {counted(count, "occurrence")} in {counted(files, "file")}
+            {count > 0 ? `${counted(count, "occurrence")} in ${counted(files, "file")}` : "In no file as it stands"}
           </span>
           {decision && <LookBadge look={DECISIONS[decision]} />}
         </div>

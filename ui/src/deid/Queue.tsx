@@ -150,7 +150,7 @@ const QueueRow = memo(function QueueRow({ finding }: { finding: PrivateFinding }
           {outcome && ` ${outcome}`}
         </div>
       </div>
-      <span className="faint small number">{figure(count)}</span>
+      {count > 0 && <span className="faint small number">{figure(count)}</span>}
     </>
   );
 });

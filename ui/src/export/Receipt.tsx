@@ -45,7 +45,8 @@ export function Receipt({ id, format }: { id: string; format: ExportFormat }) {
                       <span className="clip">{agent}</span>
                       {scripted && <ScriptedBadge />}
                       <span className="grow end soft number">
-                        {passed} of {passed + failed} <span className="faint small">{interval && span(interval)}</span>
+                        {passed} of {passed + failed}{" "}
+                        <span className="faint small">{interval && `(${span(interval)})`}</span>
                       </span>
                     </div>
                   ))}

@@ -13,6 +13,7 @@ import { Empty, Loaded } from "../components/States";
 import { ago } from "../lib/words";
 import { SCRIPTED } from "../settings/document";
 import { useCommands } from "../shell/commands";
+import { useNextStep } from "../shell/nextStep";
 import { go } from "../shell/route";
 import { Caveats, lookOf } from "../validate/TrialList";
 import { BlindLabels } from "./BlindLabels";
@@ -45,7 +46,8 @@ export default function Trial({ task, dir, test, criterion, blind }: TrialProps)
   const [other, setOther] = useState<string>();
   const detail = useRead("trial", { dir });
   const second = useRead("trial", other ? { dir: other } : null);
-  const others = (useRead("trial_list", { id: task }).data ?? [])
+  const listed = useRead("trial_list", { id: task }).data ?? [];
+  const others = listed
     .filter((row) => row.dir !== dir && !blind)
     .map((row, at) => ({
       title: `Compare with ${row.agent}`,
@@ -54,6 +56,11 @@ export default function Trial({ task, dir, test, criterion, blind }: TrialProps)
       run: () => setOther(row.dir),
     }));
   const back = () => go({ screen: "validate", task });
+  const next = listed[listed.findIndex((row) => row.dir === dir) + 1];
+  const onward = next
+    ? { title: "Next trial", run: () => go({ screen: "trial", task, dir: next.dir }) }
+    : { title: "All trials", run: back };
+  useNextStep(blind ? undefined : onward);
   useCommands("Trial", [
     ...VIEWS.map(({ id, label, icon }, at) => ({
       title: `Show the ${label.toLowerCase()}`,
