@@ -11,7 +11,7 @@ import { createRoot } from "react-dom/client";
 import { saveAll } from "./api/autosave";
 import { refreshAfter } from "./api/changes";
 import { recordProgress } from "./api/jobs";
-import { queries } from "./api/queries";
+import { queries, readAhead } from "./api/queries";
 import { on } from "./api/shell";
 import { App } from "./shell/App";
 import { closeWindow } from "./shell/closing";
