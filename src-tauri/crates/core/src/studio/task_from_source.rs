@@ -23,7 +23,7 @@ operations! {
 static TICKET: LazyLock<Regex> = LazyLock::new(|| {
     let ticket = r"(?:#|\bgh-)[0-9]+|\b[A-Z]{2,10}-[0-9]{2,}\b";
     Regex::new(&format!(
-        r"\s*[(\[][^()\[\]]*(?:{ticket})[^()\[\]]*[)\]]|^(?:\w+ )?(?:{ticket})\W*|\s*(?:#|\bgh-)[0-9]+"
+        r"\s*[(\[][^()\[\]]*(?:{ticket})[^()\[\]]*[)\]]|^(?:{ticket})\W*|^\w+ (?:{ticket})(?::| -+)\s*|\s*(?:#|\bgh-)[0-9]+"
     ))
     .expect("the pattern is fixed")
 });
