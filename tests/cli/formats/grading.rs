@@ -151,6 +151,8 @@ fn reports_are_read_alike() {
         r#"{"examples": [{"file_path": "./a_spec.rb", "full_description": "A b", "status": "passed"}], "summary": {"errors_outside_of_examples_count": 1}}"#,
         "{\"Action\":\"run\",\"Package\":\"p\",\"Test\":\"A\"}\n{\"Action\":\"pass\",\"Package\":\"p\",\"Test\":\"B\"}\n{\"Action\":\"fail\",\"Package\":\"q\"}\n",
         "running 2 tests\ntest a - should panic ... ok\ntest b ... ignored\ntest result: ok\nrunning 1 test\ntest c ... ok\n",
+        "TAP version 13\n# adds\nok 1 one\n# idle\nok 2 # SKIP\n# takes \nok 3 two\nnot ok 4 three\n\n1..4\n# tests 4\n# pass 3\n",
+        "A#test_a = noise\n0.00 s = .\nB::C#test_0001_b c = 0.01 s = E\nA#test_c = 0.00 s = S\n\n3 runs, 2 assertions, 0 failures",
         &unittest,
     ]
     .map(String::from)

@@ -15,6 +15,7 @@ pub fn read(bytes: &[u8]) -> Vec<TestResult> {
     let report = String::from_utf8_lossy(bytes);
     let report = report.trim_start_matches('\u{feff}').trim_start();
     // A report that is plain text may quote one of another form in a failure's message, so those come first.
+    // Exports read reports with formats/grader/verify/reports, so a reader that is added here goes there too.
     let readers: &[fn(&str) -> Vec<TestResult>] = if report.starts_with('<') {
         &[junit::read]
     } else {

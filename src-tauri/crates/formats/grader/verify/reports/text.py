@@ -1,4 +1,4 @@
-"""`unittest -v` and `cargo test`. Their output counts only if it ends as the runner ends it."""
+"""`unittest -v`, `cargo test`, tape and `minitest -v`. Their output counts only if it ends as the runner ends it."""
 
 from __future__ import annotations
 
@@ -12,6 +12,10 @@ SKIP = re.compile(r"""(?m)(?:^|\.\.\. )(?:skipped ['"]|expected failure)""")
 FAILURE = re.compile(r"(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\w+) \(([\w.]+)\)")
 RUST_TEST = re.compile(r"test (.+?)(?: \(line [0-9]+\))?(?: - should panic)? \.\.\. (ok|FAILED|ignored)")
 RUST_STATUS = {"ok": "passed", "ignored": "skipped", "FAILED": "failed"}
+TAPE_END = re.compile(r"(?m)^1\.\.[0-9]+\r?\n# tests [0-9]+")
+MINITEST_END = re.compile(r"(?m)^[0-9]+ runs, [0-9]+ assertions, ")
+MINITEST = re.compile(r"(?m)^(\w[^#\n]*#test_[^\n]*?) = (?s:.*?)[0-9]+\.[0-9]+ s = ([.FES])")
+MINITEST_STATUS = {".": "passed", "S": "skipped", "F": "failed", "E": "failed"}
 
 
 def unittest(report: str) -> list[Result]:
@@ -46,3 +50,20 @@ def libtest(report: str) -> list[Result]:
         elif test:
             unconfirmed.append(Result(test[1], RUST_STATUS[test[2]]))
     return results
+
+
+def tape(report: str) -> list[Result]:
+    """tape heads the assertions of each test with its name, as a comment."""
+    end = TAPE_END.search(report)
+    results = []
+    for part in report[: end.start() if end else 0].split("\n# ")[1:]:
+        name, *assertions = part.split("\n")
+        _, failed, failure = part.partition("\nnot ok ")
+        if failed or any(line.startswith("ok ") and "# SKIP" not in line for line in assertions):
+            results.append(Result(name.strip(), "failed" if failed else "passed", failure))
+    return results
+
+
+def minitest(report: str) -> list[Result]:
+    tests = MINITEST.findall(report) if MINITEST_END.search(report) else []
+    return [Result(name, MINITEST_STATUS[mark]) for name, mark in tests]
