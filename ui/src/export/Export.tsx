@@ -2,7 +2,9 @@ import { FileCheck, FolderTree, ListChecks, PackageCheck } from "lucide-react";
 import { useState } from "react";
 import type { Allowance, ExportFormat, ExportResult } from "../api/generated";
 import { useJob } from "../api/jobs";
-import { useRead } from "../api/queries";
+import { reporting, useRead } from "../api/queries";
+import { shell } from "../api/shell";
+import { Button } from "../components/Button";
 import { openDialog } from "../components/Dialog";
 import { Segments } from "../components/Fields";
 import { Scroll } from "../components/Layout";
@@ -53,7 +55,15 @@ export default function Export({ task }: { task: string }) {
         <Segments label="Format" choices={FORMATS} value={format} onChange={setFormat} />
       </div>
       {exported && (
-        <Banner tone="good" icon={FileCheck}>
+        <Banner
+          tone="good"
+          icon={FileCheck}
+          action={
+            <Button small onPress={reporting(() => shell.openInEditor(exported.dir))}>
+              Open it
+            </Button>
+          }
+        >
           Exported to <code>{exported.dir}</code>, with its receipt.
           {exported.notes.map((note) => (
             <p key={note} className="soft small">

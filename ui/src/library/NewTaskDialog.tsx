@@ -9,6 +9,7 @@ import { Select, TextField } from "../components/Fields";
 import { Banner } from "../components/States";
 import { Message } from "../components/Text";
 import { toast } from "../components/Toasts";
+import { same } from "../lib/merge";
 import { withPseudonyms } from "../lib/pseudonyms";
 import { counted, sentence, slug, unused } from "../lib/words";
 import { go } from "../shell/route";
@@ -24,6 +25,15 @@ export const openNewTask = (start: Start = {}) => openDialog(<NewTaskDialog {...
 /** No source can have this name. */
 const BLANK = "/";
 
+/** Set-up and test commands that the author corrected while de-identifying, so that nobody types them twice. */
+function useProvenCommands(name: string | null) {
+  const proven = useRead("last_verification", name ? { name } : null).data?.verification;
+  const suggested = useRead("suggest_recipe", name && proven ? { name } : null).data;
+  const isOwn =
+    proven?.tests && suggested !== undefined && !same([proven.setup, proven.test], [suggested?.setup, suggested?.test]);
+  return isOwn ? { setup: proven.setup, test: proven.test } : { setup: [], test: null };
+}
+
 function NewTaskDialog({ source: given, commit }: Start) {
   const sources = useSources();
   const taken = useTaskRows().data?.map(({ id }) => id) ?? [];
@@ -36,6 +46,8 @@ function NewTaskDialog({ source: given, commit }: Start) {
   const id = typedId ?? unused(slug(title || subject, 5) || "task", taken);
   const waiting = useRead("deid_summary", source === BLANK ? null : { name: source }).data?.applied === false;
 
+  const commands = useProvenCommands(source === BLANK ? null : source);
+
   const create = async () => {
     if (source === BLANK) await change("blank_task", { id, title: title.trim() });
     else {
@@ -45,8 +57,7 @@ function NewTaskDialog({ source: given, commit }: Start) {
         from_commit: commit?.id ?? null,
         title: title.trim() || null,
         image: null,
-        setup: [],
-        test: null,
+        ...commands,
       };
       const { hidden, solution, notes } = await runJob(
         "new_task",

@@ -93,6 +93,7 @@ function Tasks() {
       count={rows.length}
       rowHeight={28}
       selected={rows.findIndex((row) => row.id === taskOf(route))}
+      onEnter={() => document.querySelector<HTMLElement>("main .cm-content, main .scroll")?.focus()}
       onSelect={(index) => rows[index] && go({ screen, task: rows[index].id })}
     >
       {(index) =>

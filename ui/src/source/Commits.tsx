@@ -1,6 +1,6 @@
 import "./source.css";
 import { GitCommitHorizontal } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { CommitSuggestion, CommitSummary, DiffFile, SourceDetail } from "../api/generated";
 import { useRead } from "../api/queries";
 import { Badge } from "../components/Badges";
@@ -32,6 +32,7 @@ export function Commits({ source: { name, commit: head }, onSelect, onStart }: C
   const [view, setView] = useState<"suggested" | "all">("suggested");
   const [query, setQuery] = useState("");
   const [cursor, setCursor] = useState(0);
+  const listBox = useRef<HTMLDivElement>(null);
   const [limit, setLimit] = useState(BATCH);
   const suggested = useRead("suggest_commits", head ? { name, limit: 100 } : null);
   const all = useRead("source_commits", head && view === "all" ? { name, offset: 0, limit } : null, { keep: true });
@@ -62,6 +63,7 @@ export function Commits({ source: { name, commit: head }, onSelect, onStart }: C
       <>
         <div className="pane commits" style={{ height: rows.length * 32 + 12 }}>
           <VirtualList
+            ref={listBox}
             autoFocus
             label="Commits"
             count={rows.length}
@@ -80,7 +82,7 @@ export function Commits({ source: { name, commit: head }, onSelect, onStart }: C
   return (
     <div className="pane">
       <div className="bar">
-        <SearchField label="Find a commit" value={query} onChange={setQuery} />
+        <SearchField label="Find a commit" value={query} onChange={setQuery} onLeave={() => listBox.current?.focus()} />
         <Segments label="Commits" choices={VIEWS} value={view} onChange={setView} />
       </div>
       {view === "all" ? <Loaded query={all}>{list}</Loaded> : <Loaded query={suggested}>{list}</Loaded>}

@@ -58,7 +58,8 @@ export default function CodeEditor(props: EditorProps) {
       parent: parent.current ?? undefined,
     });
     languageOf(path).then((language) => made.dispatch({ effects: StateEffect.appendConfig.of(language) }));
-    if (latest.current.autoFocus && !document.querySelector(".scrim")) made.focus();
+    // Someone who is going down the sidebar with the arrows keeps the focus.
+    if (latest.current.autoFocus && !document.querySelector(".scrim, .sidebar .list:focus-visible")) made.focus();
     setView(made);
     return () => made.destroy();
   }, [path, latest]);
