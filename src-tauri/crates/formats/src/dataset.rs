@@ -83,7 +83,9 @@ impl Dataset {
         for (tag, value) in self.receipts().flat_map(|receipt| &receipt.tags) {
             *mix.entry(tag).or_default().entry(value).or_default() += 1;
         }
-        card += "\n## Mix\n\n| Tag | Tasks |\n|---|---|\n";
+        if !mix.is_empty() {
+            card += "\n## Mix\n\n| Tag | Tasks |\n|---|---|\n";
+        }
         for (tag, counts) in mix {
             let counts: Vec<_> = counts.iter().map(|(value, count)| format!("{value} {count}")).collect();
             card += &format!("| {} | {} |\n", plain(tag), plain(&counts.join(", ")));

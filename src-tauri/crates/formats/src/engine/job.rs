@@ -155,8 +155,9 @@ impl Harbor {
             return Ok(());
         }
         let log = String::from_utf8_lossy(&fs::read(&log_path).unwrap_or_default()).into_owned();
-        let error =
-            Error::new(ErrorCode::Sandbox, format!("Harbor failed ({status}):\n{}", both_ends(log.trim(), 1500)));
+        // The cause comes last, under a traceback that is drawn in a box.
+        let cause = log.rsplit('╯').next().unwrap_or_default().trim();
+        let error = Error::new(ErrorCode::Sandbox, format!("Harbor failed ({status}):\n{}", both_ends(cause, 1500)));
         Err(error.in_file(log_path).hint("Mend the cause and validate again. Trials that finished are kept."))
     }
 

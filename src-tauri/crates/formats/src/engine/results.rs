@@ -276,3 +276,38 @@ impl HarborTrial {
         Some(time("finished_at")?.duration_since(time("started_at")?).as_secs_f64())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settings(more: &str) -> AgentSettings {
+        toml::from_str(&format!("harness = 'claude-code'\nprovider = 'p'\nmodel = 'm'\n{more}")).unwrap()
+    }
+
+    fn trial(result: Value) -> HarborTrial {
+        HarborTrial { dir: PathBuf::new(), result, digest: None }
+    }
+
+    #[test]
+    fn a_trial_belongs_only_to_an_agent_with_the_same_limits() {
+        let agent = json!({"model_name": "anthropic/m", "kwargs": {"reasoning_effort": "high", "max_turns": 9}});
+        let ran = trial(json!({"agent_info": {"name": "claude-code", "version": "2"}, "config": {"agent": agent}}));
+        let same = "effort = 'high'\nmax_turns = 9\n";
+        assert!(ran.ran_as(&settings(same)));
+        for other in ["effort = 'high'", &format!("{same}context_tokens = 1000"), &format!("{same}version = '3'")] {
+            assert!(!ran.ran_as(&settings(other)), "{other}");
+        }
+    }
+
+    #[test]
+    fn only_an_agent_that_had_its_run_can_fail() {
+        let outcome = |exception: Option<&str>, output_tokens| {
+            let rewarded = json!({"rewards": {"reward": 0}});
+            let ran = trial(json!({"exception_info": {"exception_type": exception}, "verifier_result": rewarded}));
+            ran.outcome(&settings(""), &Usage { output_tokens, ..Usage::default() }, None).0
+        };
+        assert_eq!([outcome(None, 5), outcome(Some("AgentTimeoutError"), 5)], [Outcome::Fail; 2]);
+        assert_eq!([outcome(None, 0), outcome(Some("ApiRateLimitError"), 5)], [Outcome::NoVerdict; 2]);
+    }
+}
