@@ -53,6 +53,15 @@ fn half_of_a_move_is_not_called_untested() {
 }
 
 #[test]
+fn each_bound_of_a_new_condition_is_left_out_in_turn() {
+    let new = "function f(n) {\n  if (n < 0 || n > 100) throw new RangeError();\n  return n;\n}\n";
+    let bundle = task("", &[("a.js", "function f(n) {\n  return n;\n}\n")], &[("a.js", new)], &[]);
+    let names = probes(&bundle, &ExpectedTests::default()).unwrap().into_iter().map(|probe| probe.name);
+    let halves: Vec<_> = names.filter(|name| name.starts_with("leaving")).collect();
+    assert_eq!(halves, ["leaving out `n < 0` at a.js:2", "leaving out `n > 100` at a.js:2"]);
+}
+
+#[test]
 fn survivors_are_reported_once_and_what_did_not_run_is_named() {
     let old = "def f(n):\n    return n\n\n\ndef g(n):\n    return n\n";
     let new = "def f(n):\n    return abs(n)\n\n\ndef g(n):\n    if n > 9:\n        return 9\n    return n\n";

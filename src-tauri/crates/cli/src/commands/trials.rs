@@ -6,7 +6,7 @@ use taskwright_core::model::text::counted;
 use taskwright_core::model::{AttemptKind, Result, TestStatus};
 use taskwright_core::snapshot::patch::DiffFile;
 use taskwright_core::studio::trials::TrialDetail;
-use taskwright_core::validate::{TrialRow, TrialState};
+use taskwright_core::validate::{NOT_GRADED, TrialRow, TrialState};
 
 use crate::Answer;
 use crate::context::Context;
@@ -81,6 +81,7 @@ impl Command {
 
 fn state(row: &TrialRow) -> String {
     match (row.state, row.outcome) {
+        (TrialState::Current, _) if row.reason == NOT_GRADED => "tried".to_owned(),
         (TrialState::Current, Some(outcome)) => outcome.to_string(),
         (TrialState::Stale, Some(outcome)) => format!("{outcome} (stale)"),
         (TrialState::Running, _) => "running".to_owned(),
