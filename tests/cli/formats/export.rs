@@ -100,6 +100,19 @@ fn a_name_from_the_vault_never_leaves_and_is_only_counted() {
 }
 
 #[test]
+fn a_name_that_is_also_a_word_of_the_format_leaves_only_when_kept() {
+    let mut world = validated(&["greet"]);
+    world.set_env("TASKWRIGHT_SEED", "export");
+    world.write("company/NOTES", "Mocha greets you.\n");
+    world.run(["import", "../company", "--name", "company"]).exits(0);
+    world.run(["deid", "apply", "company", "--term", "Mocha", "--accept"]).exits(0);
+    assert!(export(&world, &["--out", "../out"]).exits(1).stdout.contains("by chance"));
+    world.append("studio/tasks/greet/task.toml", "[[keep]]\ntext = 'Mocha'\nreason = 'A test runner.'\n");
+    export(&world, &["--out", "../out"]).exits(0);
+    assert_eq!(world.files_holding("out", "Mocha"), ["greet/tests/grading/plan.json"]);
+}
+
+#[test]
 fn only_an_untouched_export_is_replaced() {
     let world = validated(&["greet", "wave"]);
     world.write("out/notes.txt", "mine");

@@ -338,7 +338,12 @@ fn last_scan(
                 format!("The leak gate found nothing in the {} to be written.", counted(parcel.0.len(), "file"));
             checklist.add(ExportCheck::new(ExportCheckKind::Leaks, ExportCheckState::Ok, message));
         }
-        Err(leaks) => leaks.iter().for_each(|leak| checklist.add(ExportCheck::of_finding(&leak.finding()))),
+        Err(leaks) => {
+            // The task's own files have passed the gate already.
+            let mend = "The export itself writes this file, from the names of tests and agents and from words of its own. \
+                Rename what holds the name or, if the match is by chance, add a `[[keep]]` entry with a reason to task.toml.";
+            leaks.iter().for_each(|leak| checklist.add(ExportCheck::of_finding(&leak.finding().mend(mend))));
+        }
     }
     packed.receipt.iter().for_each(|receipt| checklist.add_names(receipt.names));
     for limit in packed.package.not_carried {
