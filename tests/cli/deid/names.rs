@@ -123,6 +123,15 @@ fn what_only_looks_private_is_untouched() {
 }
 
 #[test]
+fn an_address_changes_alike_in_a_pattern_and_a_route_is_no_home_folder() {
+    let check = "import re\nassert re.fullmatch(r'quilla@fenmarsh\\.net', 'quilla@fenmarsh.net')\nprint('/users/qf')\n";
+    let world = project(&[("check.py", check), ("build.log", "/Users/qf/work\n")]);
+    clear(&world, &[]);
+    assert_gone(&world, "cleared", &["fenmarsh", "qf/work"]);
+    assert_eq!(python(&world, "cleared", "import check"), "/users/qf\n");
+}
+
+#[test]
 fn names_are_found_inside_chinese_sentences_and_over_wrapped_lines() {
     let world =
         project(&[("notes.md", "请发给pat@corp-mail.net谢谢，这是星辰科技的代码。\n\n> Built at Blue\n> Harbor.\n")]);

@@ -10,6 +10,13 @@ fn a_placeholder_is_listed_and_kept() {
 }
 
 #[test]
+fn a_label_does_not_become_a_secret_by_being_renamed() {
+    let world = project(&[("app.py", "ACCESS_TOKEN = 'ExpressV2ExpressIdX'\n")]);
+    clear(&world, &["--term", "express"]);
+    assert_gone(&world, "cleared", &["express", "twfake"]);
+}
+
+#[test]
 fn a_key_is_written_back_in_the_encoding_that_held_it() {
     let keys: Vec<_> = (0..6).map(|seed| format!("ghp_{}", generated(seed, 36))).collect();
     let forms = r#"

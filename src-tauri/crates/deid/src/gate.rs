@@ -16,11 +16,14 @@ use crate::finding::{Decision, PrivateKind, masked};
 use crate::map::{MapEntry, allowance, sought};
 use crate::search::{FileSearch, Hits, Matcher, Spans, apart, lines_of};
 use crate::setting::Setting;
+use crate::spelling::{skeleton, words};
 
 pub struct LeakGate {
     entries: Vec<MapEntry>,
     matcher: Matcher,
     allowed: BTreeSet<Digest>,
+    /// A label such as `ExpressAuth2Key` looks generated once one of these is in it.
+    pseudonyms: HashSet<String>,
 }
 
 /// A part of a typed text that the gate would stop.
@@ -56,7 +59,9 @@ impl LeakGate {
         allowed.extend(kept.clone().map(|kept| allowance(&kept.text)));
         let entries = entries.into_iter().filter(|entry| !entry.unguarded || entry.decision == Decision::Keep);
         let entries: Vec<_> = entries.chain(kept.map(|kept| MapEntry::keeping(&kept.text))).collect();
-        Self { matcher: Matcher::new(sought(&entries)), entries, allowed }
+        let brands = entries.iter().filter(|entry| matches!(entry.kind, PrivateKind::Term | PrivateKind::Company));
+        let pseudonyms = brands.map(|entry| skeleton(&entry.replacement)).filter(|word| word.len() >= 4).collect();
+        Self { matcher: Matcher::new(sought(&entries)), entries, allowed, pseudonyms }
     }
 
     /// Without a vault, only secrets can be found.
@@ -108,6 +113,7 @@ impl LeakGate {
         secrets.retain(|secret| {
             secret.strength == Strength::Certain
                 && !shields.enclose(&secret.range)
+                && !words(&text[secret.range.clone()]).any(|word| self.pseudonyms.contains(&skeleton(word)))
                 && !self.allowed.contains(&allowance(&text[secret.range.clone()]))
         });
         let known = apart(hits.open).map(|hit| Stopped { range: hit.range, entry: Some(&self.entries[hit.owner]) });

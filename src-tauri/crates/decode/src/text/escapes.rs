@@ -108,6 +108,8 @@ fn escape(text: &str, is_mail: bool) -> Option<(char, usize, Style)> {
         }
         [b'\\', b'n' | b'r' | b't' | b'b', next, ..] if next.is_ascii_alphanumeric() => Some((' ', 2, Style::Short)),
         [b'\\', b'/', ..] => Some(('/', 2, Style::Short)),
+        // As a host is written in a regular expression.
+        [b'\\', b'.', next, ..] if next.is_ascii_alphanumeric() => Some(('.', 2, Style::Short)),
         _ => None,
     }
 }

@@ -127,7 +127,9 @@ pub fn handle_contexts(handle: &str) -> impl Iterator<Item = Needle> {
         ":user:`",
     ];
     let mention = Needle::behind(Rule::Literal, "@", handle).within(Reach::Prose);
-    CONTEXTS.into_iter().map(move |context| Needle::behind(Rule::Literal, context, handle)).chain([mention])
+    // `/users/pat` is a route.
+    let rule = |context: &str| if context == "/Users/" { Rule::Exact } else { Rule::Literal };
+    CONTEXTS.into_iter().map(move |context| Needle::behind(rule(context), context, handle)).chain([mention])
 }
 
 pub fn handle(handle: &str, why: &str, circle: Circle) -> Option<Record> {

@@ -43,7 +43,7 @@ impl Learner<'_> {
     pub fn read(mut self, bytes: &[u8]) -> Learned {
         /// Nearly every file has a `\n` in it, and only the other escapes can hide a name.
         static HIDING: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"%[0-9A-Fa-f]{2}|\\[uUx0-3]|&[#a-z]+[0-9a-fA-F]*;|=[0-9A-F]{2}"));
+            LazyLock::new(|| pattern(r"%[0-9A-Fa-f]{2}|\\[uUx0-3]|\\\.[0-9a-z]|&[#a-z]+[0-9a-fA-F]*;|=[0-9A-F]{2}"));
         taskwright_decode::open(self.setting.path, bytes, &mut self);
         let text = str::from_utf8(bytes).ok().filter(|_| memchr::memchr(0, bytes).is_none());
         let is_hidden = |text: &str| {
