@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use taskwright_judge::{Panel, Shell};
+use taskwright_judge::Panel;
 use taskwright_model::text::counted;
 use taskwright_model::{Bundle, Cleared, Error, ErrorCode, Job, Result, SandboxKind, Settings, Trial};
 use taskwright_sandbox::{Broken, Sandbox, default_kind};
@@ -201,14 +201,6 @@ impl Studio {
         let (mut trials, shared) = (self.task_status(id)?.trials, self.shared()?);
         trials.retain(|trial| !trial.grade.criteria.is_empty());
         self.working_bench(&self.library.task(id)?.into(), &shared, job)?.judge_again(&trials, job)
-    }
-
-    /// Lends `work` a fresh sandbox on what a trial's agent left.
-    pub fn with_trial_shell<T>(&self, dir: &str, job: &Job, work: impl FnOnce(&dyn Shell) -> Result<T>) -> Result<T> {
-        let (record, shared) = (self.trial_record(dir)?, self.shared()?);
-        let bundle = Bundle::from(self.library.task(&record.task)?);
-        let tree = taskwright_snapshot::patch::apply(&bundle.agent.workspace, &record.patch)?;
-        work(&self.working_bench(&bundle, &shared, job)?.shell(&tree, job))
     }
 
     fn working_bench<'a>(&self, bundle: &Bundle, shared: &'a Shared, job: &Job) -> Result<Bench<'a>> {
