@@ -11,7 +11,7 @@ fn a_placeholder_is_listed_and_kept() {
 
 #[test]
 fn a_label_does_not_become_a_secret_by_being_renamed() {
-    let world = project(&[("app.py", "ACCESS_TOKEN = 'ExpressV2ExpressIdX'\n")]);
+    let world = project(&[("app.py", "ACCESS_TOKEN = 'ExpressAuthExpressIdX'\n")]);
     clear(&world, &["--term", "express"]);
     assert_gone(&world, "cleared", &["express", "twfake"]);
 }
