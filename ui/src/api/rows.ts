@@ -1,15 +1,25 @@
 /** The list of all tasks. It is worked out whole once, and then row by row as tasks change. */
 
+import { useEffect } from "react";
+import { create } from "zustand";
 import type { TaskRow } from "./generated";
 import { queries, refresh, useRead } from "./queries";
 import { call } from "./shell";
+
+/** Working out every row takes all the cores, so it waits until the last visit's rows are on screen. */
+const usePainted = create(() => false);
 
 const KEY = ["task_rows", {}];
 
 /** Until the rows have been worked out, those of the last visit stand in and `isPlaceholderData` says so. */
 export function useTaskRows(): ReturnType<typeof useRead<"task_rows">> {
   const last = useRead("last_rows", {});
-  return useRead("task_rows", last.isPending ? null : {}, { meanwhile: last.data?.length ? last.data : undefined });
+  const isKnown = !last.isPending;
+  useEffect(() => {
+    if (isKnown) requestAnimationFrame(() => setTimeout(() => usePainted.setState(true)));
+  }, [isKnown]);
+  const mayStart = usePainted() || (isKnown && !last.data?.length);
+  return useRead("task_rows", mayStart ? {} : null, { meanwhile: last.data?.length ? last.data : undefined });
 }
 
 const waiting = new Set<string>();

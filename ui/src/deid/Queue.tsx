@@ -1,5 +1,5 @@
 import { CircleCheck, ListFilter, Search, SearchX } from "lucide-react";
-import { memo, useEffect, useRef, useState } from "react";
+import { memo, useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
 import * as Aria from "react-aria-components";
 import type { Decision, DeidSummary, PrivateFinding, PrivateKind, QueuePage } from "../api/generated";
 import { usePages } from "../api/queries";
@@ -8,7 +8,7 @@ import { Keys } from "../components/Button";
 import { SearchField, Select, Switch } from "../components/Fields";
 import { Empty, Loaded } from "../components/States";
 import { VirtualList } from "../components/VirtualList";
-import { useSettled } from "../lib/hooks";
+import { useLatest, useSettled } from "../lib/hooks";
 import { figure } from "../lib/words";
 import { useCommands } from "../shell/commands";
 import { decide, useDecision } from "./decisions";
@@ -60,6 +60,13 @@ export function Queue({ name, summary }: { name: string; summary: DeidSummary })
     ...KINDS[it.kind],
     label: `${KINDS[it.kind].label} (${figure(it.count)})`,
   }));
+  // The list answers a key first, and the larger pane follows.
+  const shown = useDeferredValue(finding);
+  const latestChoose = useLatest(choose);
+  const pane = useMemo(
+    () => shown && <FindingPane name={name} finding={shown} onDecide={(it) => latestChoose.current(it)} />,
+    [name, shown, latestChoose],
+  );
   const filtered = kind !== null || search !== "";
 
   return (
@@ -123,7 +130,7 @@ export function Queue({ name, summary }: { name: string; summary: DeidSummary })
         </div>
       </div>
       {finding ? (
-        <FindingPane name={name} finding={finding} onDecide={choose} />
+        pane
       ) : (
         <Empty icon={Search} title="No finding is selected">
           Select any text and press T to add a name that the scan missed.

@@ -50,7 +50,9 @@ export function Library() {
           repository of your own.
         </Banner>
       )}
-      <Loaded query={rows}>{(all) => (all.length === 0 ? <GettingStarted /> : <Tasks all={all} />)}</Loaded>
+      <Loaded query={rows}>
+        {(all) => (all.length === 0 ? <GettingStarted /> : <Tasks all={all} checked={!rows.isPlaceholderData} />)}
+      </Loaded>
     </>
   );
 }
@@ -63,7 +65,7 @@ function shelvesOf(all: TaskRow[]): Choice<Shelf>[] {
     .filter(({ id, count }) => id === "all" || count > 0);
 }
 
-function Tasks({ all }: { all: TaskRow[] }) {
+function Tasks({ all, checked }: { all: TaskRow[]; checked: boolean }) {
   const [query, setQuery] = useState("");
   const [chosenShelf, setShelf] = useState<Shelf>("all");
   const [cursor, setCursor] = useState(0);
@@ -127,7 +129,7 @@ function Tasks({ all }: { all: TaskRow[] }) {
       <aside className="pane evidence" aria-label="About the selected task">
         <div className="scroll pad stack roomy">
           {row && <Preview row={row} />}
-          <Machine />
+          {checked && <Machine />}
         </div>
       </aside>
     </div>
