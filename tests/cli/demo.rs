@@ -1,7 +1,7 @@
 //! `demo`, and the commands that read the evidence that it leaves.
 
 use serde_json::{Value, json};
-use taskwright_test_support::World;
+use taskwright_test_support::{Run, World};
 
 use crate::world;
 
@@ -20,7 +20,9 @@ fn trial_of<'a>(demo: &'a Value, agent: &str) -> &'a Value {
 #[test]
 fn the_demo_does_the_whole_job_and_its_evidence_can_be_reported_on() {
     let world = world();
-    let demo = world.run(["demo", "../demo", "--json"]).exits(0).json();
+    let mut offline = world.command("unshare");
+    offline.args(["--net", "--map-current-user"]).arg(world.taskwright().get_program());
+    let demo = Run::of(offline.args(["demo", "../demo", "--json"])).exits(0).json();
     assert_eq!(demo["task"]["verdict"], "unproven", "a scripted model is no evidence");
     assert_eq!(demo["task"]["findings"], json!([]));
     for (agent, outcome) in [("scripted-careful", "pass"), ("scripted-hasty", "fail"), ("scripted-silent", "fail")] {

@@ -9,7 +9,8 @@ use serde_json::Value;
 use taskwright_model::{Error, Job, Protocol, ProviderSettings, Result, SCRIPTED_PROVIDER};
 use url::{Host, Url};
 
-use crate::scripted::ScriptedModel;
+use crate::scripted::{Script, ScriptedModel};
+use crate::socket::Socket;
 use crate::{Fault, net, wire};
 
 /// Shorter keys are placeholders for local servers, and blanking one out would mangle ordinary words.
@@ -24,7 +25,7 @@ pub struct Endpoint {
     key: String,
     http: reqwest::Client,
     /// Keeps the built-in model running for as long as anything can call it.
-    scripted: Option<Arc<ScriptedModel>>,
+    scripted: Option<Arc<(ScriptedModel, Socket)>>,
 }
 
 impl Endpoint {
@@ -49,9 +50,13 @@ impl Endpoint {
         Ok(Self { name: name.to_owned(), protocol: settings.protocol, root, key: key.to_owned(), http, scripted: None })
     }
 
-    pub fn scripted(model: ScriptedModel) -> Result<Self> {
+    /// The built-in model. It listens on a private socket, so that it works where even loopback is down.
+    pub fn scripted(script: Script) -> Result<Self> {
+        let (listener, socket) = Socket::listen()?;
+        let (http, url) = socket.client();
+        let model = ScriptedModel::serving(listener, url, move |request| script.reply(request));
         let endpoint = Self::new(SCRIPTED_PROVIDER, &model.settings(Protocol::Openai), model.key())?;
-        Ok(Self { scripted: Some(Arc::new(model)), ..endpoint })
+        Ok(Self { http: http.build().map_err(Error::internal)?, scripted: Some(Arc::new((model, socket))), ..endpoint })
     }
 
     /// Checks the address, and says whether it is on this machine, where a server may need no key.

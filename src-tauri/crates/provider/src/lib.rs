@@ -10,6 +10,7 @@ pub mod keychain;
 mod net;
 mod prices;
 pub mod scripted;
+mod socket;
 #[cfg(test)]
 mod tests;
 mod wire;

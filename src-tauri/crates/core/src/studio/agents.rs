@@ -4,7 +4,6 @@ use taskwright_agent::Agent;
 use taskwright_agent::harness::{self, HarnessInfo};
 use taskwright_library::toml_file;
 use taskwright_model::{AgentSettings, Environment, HarnessKind, Job, ProviderSettings, Result, SCRIPTED_PROVIDER};
-use taskwright_provider::scripted::ScriptedModel;
 use taskwright_provider::{Budget, Client, Endpoint, Price, Prices};
 
 use super::Studio;
@@ -59,7 +58,7 @@ impl Studio {
             return self.profile().endpoint(provider);
         }
         let script = toml_file::load(self.library.own(&self.library.root().join(SCRIPT_FILE))?)?;
-        Endpoint::scripted(ScriptedModel::playing(script.unwrap_or_default())?)
+        Endpoint::scripted(script.unwrap_or_default())
     }
 
     pub fn allowed_hosts(&self, environment: &Environment) -> Result<Vec<String>> {

@@ -4,19 +4,18 @@ mod hosts;
 mod ledger;
 mod policy;
 mod relay;
-mod socket;
 #[cfg(all(test, unix))]
 mod tests;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use crate::socket::Socket;
 use axum::http::StatusCode;
 use axum::response::Response;
 pub use hosts::AllowedHost;
 use ledger::Ledger;
 pub use ledger::{Account, Halt};
-use socket::Socket;
 use taskwright_model::{Result, TranscriptEvent};
 
 use crate::net::{self, HttpRequest, Server, lock};

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex};
 
 use axum::http::StatusCode;
 use axum::response::Response;
+use axum::serve::Listener;
 pub use reply::Reply;
 pub use request::Request;
 pub use script::{Scene, Script, Step};
@@ -37,13 +38,19 @@ impl ScriptedModel {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         listener.set_nonblocking(true)?;
         let url = format!("http://{}", listener.local_addr()?);
+        let _inside = RUNTIME.enter();
+        Ok(Self::serving(tokio::net::TcpListener::from_std(listener)?, url, answer))
+    }
+
+    pub(crate) fn serving(
+        listener: impl Listener,
+        url: String,
+        answer: impl Fn(&Request) -> Reply + Send + Sync + 'static,
+    ) -> Self {
         let stage =
             Arc::new(Stage { key: net::made_up_key("made-up"), answer: Box::new(answer), requests: Mutex::default() });
-        let _inside = RUNTIME.enter();
         let serving = stage.clone();
-        let server =
-            Server::start(tokio::net::TcpListener::from_std(listener)?, move |request| serving.clone().serve(request));
-        Ok(Self { url, stage, _server: server })
+        Self { url, stage, _server: Server::start(listener, move |request| serving.clone().serve(request)) }
     }
 
     pub fn playing(script: Script) -> Result<Self> {

@@ -1,11 +1,11 @@
-//! Where a gateway listens.
+//! Where a gateway or the built-in model listens.
 
 use std::path::PathBuf;
 
 use axum::serve::Listener;
 use taskwright_model::Result;
 
-use crate::net::RUNTIME;
+use crate::net::{self, RUNTIME};
 
 pub struct Socket {
     /// On a system with no Unix sockets, a loopback address and port.
@@ -30,6 +30,17 @@ impl Socket {
         let path = dir.path().join("gateway");
         let _inside = RUNTIME.enter();
         Ok((tokio::net::UnixListener::bind(&path).at(&path)?, Self { path, _dir: dir }))
+    }
+
+    /// A client that reaches this socket, and the address to give it.
+    #[cfg(unix)]
+    pub fn client(&self) -> (reqwest::ClientBuilder, String) {
+        (net::http(false).no_proxy().unix_socket(self.path.clone()), "http://localhost".into())
+    }
+
+    #[cfg(not(unix))]
+    pub fn client(&self) -> (reqwest::ClientBuilder, String) {
+        (net::http(false).no_proxy(), format!("http://{}", self.path.display()))
     }
 
     #[cfg(not(unix))]
