@@ -31,7 +31,8 @@ pub fn install(world: &World) -> Vec<Case> {
 
     let expected = fs::read_to_string(Path::new(FOLDER).join("expected.toml")).unwrap();
     let expected: BTreeMap<String, toml::Table> = toml::from_str(&expected).unwrap();
-    let case = |(id, about): (String, toml::Table)| Case { id, findings: about["findings"].clone().try_into().unwrap() };
+    let case =
+        |(id, about): (String, toml::Table)| Case { id, findings: about["findings"].clone().try_into().unwrap() };
     expected.into_iter().map(case).collect()
 }
 

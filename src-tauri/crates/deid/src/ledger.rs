@@ -13,12 +13,12 @@ use taskwright_model::{Digest, Error, FORMAT, Job, Private, Result, Tree};
 
 use crate::choices::{Choices, Step};
 use crate::detect::secrets;
-use crate::setting::Setting;
-use crate::spelling::looks_random;
 use crate::finding::{Decision, PrivateKind, Record};
 use crate::map::{Map, MapEntry, allowance};
 use crate::rewrite::NameMap;
 use crate::scan::{File, Scan, Scanned};
+use crate::setting::Setting;
+use crate::spelling::looks_random;
 use crate::vault::{Source, Vault};
 
 const CHOICES: &str = "choices.json";
@@ -197,7 +197,12 @@ impl Ledger {
             kept.clone().filter(is_secret).map(|record| allowance(&names.rewrite_text(&record.value))).collect();
         for text in choices.kept.iter().chain(&choices.kept_lines) {
             let inside = secrets::find(text, Setting::FRAGMENT).into_iter().map(|secret| &text[secret.range]);
-            allowed.extend(inside.chain(looks_random(text).then_some(text.as_str())).filter(|secret| secret.len() >= 12).map(allowance));
+            allowed.extend(
+                inside
+                    .chain(looks_random(text).then_some(text.as_str()))
+                    .filter(|secret| secret.len() >= 12)
+                    .map(allowance),
+            );
         }
         let trusted: Vec<_> = kept
             .filter(|record| record.kind.is_file() && record.recommended != Decision::Keep)

@@ -133,7 +133,9 @@ pub fn domain(host: &str, why: &str) -> Option<Record> {
     let domain = hosts::registered(host);
     let record = Record::new(PrivateKind::Domain, domain, why);
     // `user.name` and `logger.info` are domains too, so these are replaced only where they must be hosts.
-    if hosts::is_reserved(domain) || !is_among(hosts::ending(domain), "com org") && words::is_plain(hosts::owner(domain)) {
+    if hosts::is_reserved(domain)
+        || !is_among(hosts::ending(domain), "com org") && words::is_plain(hosts::owner(domain))
+    {
         let subdomain = &host[..host.len() - domain.len()];
         let contexts = ["@", "//", "www.", subdomain].into_iter().filter(|context| !context.is_empty());
         return Some(record.with(contexts.map(|context| Needle::behind(Rule::Literal, context, domain))));
