@@ -48,8 +48,9 @@ fn the_demo_does_the_whole_job_and_its_evidence_can_be_reported_on() {
     let overall = in_demo(&world, &format!("rubric calibrate {TASK} --again"))["overall"].take();
     assert_eq!((&overall["labelled"], &overall["agreed"]), (&json!(1), &json!(0)));
 
+    world.append(&format!("demo/tasks/{TASK}/answer.md"), "Sorry.\n");
     in_demo(&world, "clean --runs");
-    assert!(world.path("demo").join(silent).exists(), "current evidence stays");
+    assert!(world.path("demo").join(silent).exists(), "a trial that only needs a regrade stays");
     world.append(&format!("demo/tasks/{TASK}/prompt.md"), "Thanks!\n");
     in_demo(&world, "clean --runs --dry-run");
     assert!(world.path("demo").join(silent).exists());

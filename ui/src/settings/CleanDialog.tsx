@@ -29,7 +29,7 @@ export function CleanDialog() {
         )}
       </Loaded>
       <Checkbox isSelected={oldRuns} onChange={setOldRuns}>
-        Delete stale and interrupted trials too. This cannot be undone.
+        Also delete trials that were interrupted, or ran on an earlier prompt or workspace. This cannot be undone.
       </Checkbox>
     </FormDialog>
   );

@@ -32,7 +32,7 @@ pub enum Command {
     },
     /// Free the caches, which are made again when they are needed
     Clean {
-        /// Also remove trials that are stale or were interrupted
+        /// Also remove trials that were interrupted or ran on an earlier prompt or workspace
         #[arg(long)]
         runs: bool,
         /// Say what would be freed, and remove nothing

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use taskwright_library::files;
-use taskwright_model::{Error, ErrorCode, Result};
-use taskwright_validate::TrialState;
+use taskwright_model::{Bundle, Error, ErrorCode, Result};
+use taskwright_validate::{TrialFolder, TrialState};
 use ts_rs::TS;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::Studio;
 use crate::api::operations;
@@ -26,7 +26,7 @@ pub struct Freed {
 }
 
 impl Studio {
-    /// Removes caches, and with `old_runs` the trials that are stale or were interrupted.
+    /// Removes caches, and with `old_runs` the trials that were interrupted or ran on another prompt or workspace.
     pub fn clean(&self, old_runs: &bool, dry_run: &bool) -> Result<Vec<Freed>> {
         let _writing = self.library.lock_for_writing()?;
         let ids = self.library.task_ids()?;
@@ -35,15 +35,13 @@ impl Studio {
                 Error::new(ErrorCode::Busy, format!("`{id}` is being validated")).hint("Let that run end first.")
             );
         }
-        let cache = self.library.own(&self.library.cache_dir())?.to_owned();
-        let caches = files::names_in(&cache)?.into_iter().filter(|name| !KEPT_CACHES.contains(&name.as_str()));
         let mut groups = vec![
             ("set-up layers and installed harnesses", vec![self.home.cache_dir()]),
-            ("the studio's index and caches", caches.map(|name| cache.join(name)).collect()),
+            ("the studio's index and caches", self.disposable_caches()?),
             ("what interrupted commands left behind", self.unfinished()),
         ];
         if *old_runs {
-            groups.push(("stale and interrupted trials", self.old_trials(&ids)?));
+            groups.push(("interrupted and outdated trials", self.old_trials(&ids)?));
         }
         let mut freed = Vec::new();
         for (what, paths) in groups {
@@ -53,28 +51,40 @@ impl Studio {
         Ok(freed)
     }
 
-    fn unfinished(&self) -> Vec<PathBuf> {
-        let walk =
-            WalkDir::new(self.library.root()).max_depth(5).into_iter().filter_entry(|it| it.file_name() != ".git");
-        let is_unfinished =
-            |found: &walkdir::DirEntry| found.file_name().to_string_lossy().starts_with(files::UNFINISHED);
-        walk.flatten()
-            .filter(|found| found.depth() > 0 && is_unfinished(found))
-            .map(walkdir::DirEntry::into_path)
-            .collect()
+    pub(super) fn disposable_caches(&self) -> Result<Vec<PathBuf>> {
+        let cache = self.library.cache_dir();
+        let names = files::names_in(self.library.own(&cache)?)?.into_iter();
+        Ok(names.filter(|name| !KEPT_CACHES.contains(&name.as_str())).map(|name| cache.join(name)).collect())
     }
 
-    /// Every trial of a task that cannot be read looks stale, so such a task is left alone.
+    fn unfinished(&self) -> Vec<PathBuf> {
+        let is_ours = |found: &DirEntry| ![".git", "workspace", "hidden"].iter().any(|name| found.file_name() == *name);
+        let walk = WalkDir::new(self.library.root()).max_depth(5).into_iter().filter_entry(is_ours);
+        walk.flatten().filter(is_unfinished).map(DirEntry::into_path).collect()
+    }
+
+    /// Trials cost money, so one that a regrade could make current stays, and so does any that cannot be read.
     fn old_trials(&self, ids: &[String]) -> Result<Vec<PathBuf>> {
         let mut old = Vec::new();
-        for id in ids.iter().filter(|id| self.library.task(id).is_ok()) {
-            let rows = self.trial_list(id)?.into_iter();
-            for row in rows.filter(|row| matches!(row.state, TrialState::Stale | TrialState::Interrupted)) {
-                old.push(self.library.own(&self.library.root().join(row.dir))?.to_owned());
+        for id in ids {
+            let Ok(now) = self.library.task(id).map(|task| Bundle::from(task).digests()) else { continue };
+            for row in self.trial_list(id)?.into_iter().filter(|row| row.state != TrialState::Running) {
+                let Ok(stored) = TrialFolder::open(&self.library, &row.dir)?.stored() else { continue };
+                let then = stored.map(|stored| stored.trial.digests);
+                if then.is_none_or(|then| (then.environment, then.prompt) != (now.environment, now.prompt)) {
+                    old.push(self.library.own(&self.library.root().join(row.dir))?.to_owned());
+                }
             }
         }
         Ok(old)
     }
+}
+
+/// Named exactly as `files` names them.
+fn is_unfinished(found: &DirEntry) -> bool {
+    let name = found.file_name().to_string_lossy();
+    let random = name.strip_prefix(files::UNFINISHED).unwrap_or_default();
+    found.depth() > 0 && random.len() == 6 && random.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 fn size_of(path: &Path) -> u64 {

@@ -15,9 +15,6 @@ use taskwright_validate::Evidence;
 
 use super::Studio;
 
-/// Caches that quote tasks or are named after them.
-const CACHES: [&str; 3] = ["checks", "stamps", "shared-code"];
-
 impl Studio {
     /// Returns the tasks that changed. Their evidence goes stale by itself, since it records what it ran on.
     pub(super) fn rewrite_made_from(
@@ -64,7 +61,8 @@ impl Studio {
             }
             self.rewrite_history(&|files| rewriter.task(files))?;
             self.forget_unused_snapshots()?;
-            CACHES.iter().try_for_each(|cache| files::remove(&self.library.cache_dir().join(cache)))?;
+            // Caches quote tasks, or are named after them.
+            self.disposable_caches()?.iter().try_for_each(|cache| files::remove(cache))?;
         }
         Ok(rewritten)
     }
