@@ -155,3 +155,13 @@ fn an_agents_name_cannot_lead_its_trial_out_of_the_studio() {
     world.run(["validate"]);
     assert_eq!(world.files("user"), before);
 }
+
+#[test]
+fn signals_that_taskwright_was_started_ignoring_still_reach_a_test() {
+    let world = shop("");
+    world.append("studio/tasks/shop/workspace/tests/old.sh", "quits() { ! sh -c 'kill -QUIT $$'; }\nt quits quits\n");
+    let mut in_background = world.command("sh");
+    in_background.args(["-c", "trap '' QUIT; exec \"$0\" validate shop --json"]).arg(world.taskwright().get_program());
+    let task = &taskwright_test_support::Run::of(&mut in_background).exits(0).json()["tasks"][0];
+    assert_says(&task["controls"]["tests"]["guard"], "quits");
+}

@@ -4,6 +4,9 @@
 echo ready
 exec 2>/dev/null
 set -m
+# Under `nohup` or `&` some signals are ignored, which a task's tests would inherit and a shell cannot undo.
+afresh=(/usr/bin/env --default-signal)
+"${afresh[@]}" "$BASH" -c : || afresh=()
 while read -r order number; do
   case $order in
     run)
@@ -12,7 +15,7 @@ while read -r order number; do
         exec >"$job.status" </dev/null
         set -m
         # shellcheck disable=SC2016
-        "$BASH" -c 'eval "$(<"$1")"' bash "$job.sh" <"$job.in" >"$job.out" 2>"$job.err" &
+        "${afresh[@]}" "$BASH" -c 'eval "$(<"$1")"' bash "$job.sh" <"$job.in" >"$job.out" 2>"$job.err" &
         echo $!
         wait -f $! || exit_code=$?
         echo "${exit_code:-0}"
