@@ -5,6 +5,7 @@
 mod containers;
 mod format;
 mod reader;
+pub mod sieve;
 mod strings;
 #[cfg(test)]
 mod tests;

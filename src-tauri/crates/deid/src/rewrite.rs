@@ -9,7 +9,7 @@ use taskwright_model::{Blob, Digest, Entry, Error, Job, Private, Result, Tree, T
 
 use crate::finding::Decision;
 use crate::map::{Map, MapEntry, sought};
-use crate::scan::content_key;
+use crate::scan::{BATCH, content_key};
 use crate::search::{FileSearch, Matcher, apart, lines_of};
 use crate::setting::Setting;
 
@@ -122,13 +122,14 @@ impl NameMap {
                 Rewritten::Changed(bytes) => Some((new_path, Entry { mode: entry.mode, blob: keep(bytes)? })),
             })
         };
-        let files: Vec<_> =
-            tree.iter().collect::<Vec<_>>().into_par_iter().with_max_len(16).map(file).collect::<Result<_>>()?;
         let mut rewritten = Tree::default();
-        for (path, entry) in files.into_iter().flatten() {
-            if rewritten.insert(path.clone(), entry).is_some() {
-                return Err(Error::invalid(format!("two files would both be called `{path}`"))
-                    .hint("Give one of the names in it another pseudonym."));
+        for batch in tree.iter().collect::<Vec<_>>().chunks(BATCH) {
+            let files: Vec<_> = batch.par_iter().copied().with_max_len(16).map(file).collect::<Result<_>>()?;
+            for (path, entry) in files.into_iter().flatten() {
+                if rewritten.insert(path.clone(), entry).is_some() {
+                    return Err(Error::invalid(format!("two files would both be called `{path}`"))
+                        .hint("Give one of the names in it another pseudonym."));
+                }
             }
         }
         Ok(rewritten)

@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bstr::{ByteSlice, ByteVec};
 use rayon::prelude::*;
@@ -18,11 +19,12 @@ const MODES: [(FileMode, &str); 3] =
 #[derive(Clone, Debug)]
 pub struct Store {
     root: PathBuf,
+    objects: Arc<Path>,
 }
 
 impl Store {
     pub fn new(root: PathBuf) -> Self {
-        Self { root }
+        Self { objects: root.join("objects").into(), root }
     }
 
     pub fn root(&self) -> &Path {
@@ -36,7 +38,7 @@ impl Store {
         if !holds(&path, bytes.len() as u64) {
             files::write_unsynced(&path, bytes)?;
         }
-        Ok(Blob::on_disk(path, digest, bytes.len() as u64))
+        Ok(Blob::stored(self.objects.clone(), digest, bytes.len() as u64))
     }
 
     pub fn put(&self, tree: &Tree) -> Result<Digest> {
@@ -65,8 +67,7 @@ impl Store {
         let listing = files::read(&path)?.ok_or_else(|| {
             Error::not_found(format!("snapshot {} is missing", digest.short())).in_file(&path).hint(restore)
         })?;
-        let listing = String::from_utf8_lossy(&listing);
-        let mut lines = listing.lines();
+        let mut lines = str::from_utf8(&listing).unwrap_or_default().lines();
         let format = lines.next().and_then(|header| header.strip_prefix("format ")?.parse().ok());
         files::check_format(format.unwrap_or(FORMAT), &path)?;
         let tree: Option<Tree> = lines.map(|line| self.parse_line(line)).collect();
@@ -78,8 +79,10 @@ impl Store {
         let mut fields = line.splitn(4, ' ');
         let mode = fields.next().and_then(|mode| MODES.iter().find(|(_, name)| *name == mode))?.0;
         let digest = fields.next()?.parse().ok()?;
-        let blob = Blob::on_disk(self.object(digest), digest, fields.next()?.parse().ok()?);
-        Some((TreePath::new(Vec::unescape_bytes(fields.next()?)).ok()?, Entry { mode, blob }))
+        let blob = Blob::stored(self.objects.clone(), digest, fields.next()?.parse().ok()?);
+        let path = fields.next()?;
+        let path = if path.contains('\\') { TreePath::new(Vec::unescape_bytes(path)) } else { TreePath::new(path) };
+        Some((path.ok()?, Entry { mode, blob }))
     }
 
     pub fn trees(&self) -> Result<Vec<Digest>> {
@@ -96,7 +99,7 @@ impl Store {
                 files::remove(&self.listing(digest))?;
             }
         }
-        for found in walkdir::WalkDir::new(self.root.join("objects")).min_depth(2).into_iter().flatten() {
+        for found in walkdir::WalkDir::new(&self.objects).min_depth(2).into_iter().flatten() {
             if !used.contains(found.path()) {
                 files::remove(found.path())?;
             }
@@ -105,8 +108,7 @@ impl Store {
     }
 
     fn object(&self, digest: Digest) -> PathBuf {
-        let name = digest.to_string();
-        self.root.join(format!("objects/{}/{}", &name[..2], &name[2..]))
+        digest.under(&self.objects)
     }
 
     fn listing(&self, digest: Digest) -> PathBuf {

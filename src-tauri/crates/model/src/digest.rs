@@ -1,6 +1,7 @@
 //! SHA-256 digests of bytes and of settings.
 
 use std::fmt::{self, Debug, Display};
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,12 @@ impl Digest {
     pub fn short(&self) -> String {
         hex::encode(&self.0[..6])
     }
+
+    /// Where a folder of files that are named by their content keeps this one: `AB/REST`.
+    pub fn under(&self, folder: &Path) -> PathBuf {
+        let name = self.to_string();
+        [folder, name[..2].as_ref(), name[2..].as_ref()].iter().collect()
+    }
 }
 
 fn without_unset(value: Value) -> Value {
@@ -56,7 +63,9 @@ fn is_unset(value: &Value) -> bool {
 
 impl Display for Digest {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&hex::encode(self.0))
+        let mut digits = [0; 64];
+        hex::encode_to_slice(self.0, &mut digits).map_err(|_| fmt::Error)?;
+        out.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Tasks, trees, findings, trials and errors as plain types. Nothing here knows where a studio is.
 
+mod blob;
 mod bundle;
 mod clearance;
 mod digest;
@@ -18,6 +19,7 @@ pub mod text;
 mod transcript;
 mod tree;
 
+pub use blob::*;
 pub use bundle::*;
 pub use clearance::*;
 pub use digest::*;

@@ -2,19 +2,20 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::fmt::{self, Debug, Display};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bstr::{BString, ByteSlice};
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
 use ts_rs::TS;
 
-use crate::{At, Digest, Error, Result};
+use crate::{Blob, Digest, Error, Result};
 
 /// A relative path with `/` between its parts, which cannot climb out of its tree. It stays bytes until it is shown.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TreePath(BString);
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TreePath(Arc<[u8]>);
 
 impl TreePath {
     pub fn new(path: impl AsRef<[u8]>) -> Result<Self> {
@@ -51,7 +52,13 @@ impl TreePath {
 
 impl Display for TreePath {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Display::fmt(&self.0, out)
+        Display::fmt(self.0.as_bstr(), out)
+    }
+}
+
+impl Debug for TreePath {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Debug::fmt(self.0.as_bstr(), out)
     }
 }
 
@@ -69,61 +76,6 @@ pub enum FileMode {
     /// The content is the link's text. Links are never followed.
     Link,
 }
-
-#[derive(Clone, Debug)]
-enum Content {
-    Memory(Arc<[u8]>),
-    Disk(Arc<Path>),
-}
-
-/// A file's content. Cheap to clone, and equal when the bytes are.
-#[derive(Clone, Debug)]
-pub struct Blob {
-    digest: Digest,
-    size: u64,
-    content: Content,
-}
-
-impl Blob {
-    pub fn new(bytes: impl Into<Vec<u8>>) -> Self {
-        let bytes: Vec<u8> = bytes.into();
-        Self { digest: Digest::of(&bytes), size: bytes.len() as u64, content: Content::Memory(bytes.into()) }
-    }
-
-    /// Content that is at `path`, and stays there for as long as the blob is used.
-    pub fn on_disk(path: PathBuf, digest: Digest, size: u64) -> Self {
-        Self { digest, size, content: Content::Disk(path.into()) }
-    }
-
-    pub fn digest(&self) -> Digest {
-        self.digest
-    }
-
-    pub fn size(&self) -> u64 {
-        self.size
-    }
-
-    pub fn read(&self) -> Result<Cow<'_, [u8]>> {
-        match &self.content {
-            Content::Memory(bytes) => Ok(Cow::Borrowed(bytes)),
-            // A link here could make a shared studio read the user's own files.
-            Content::Disk(path) if path.is_symlink() => Err(Error::invalid("is a link, not a file").in_file(path)),
-            Content::Disk(path) => std::fs::read(path).at(path).map(Cow::Owned),
-        }
-    }
-
-    pub fn read_text(&self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.read()?).into_owned())
-    }
-}
-
-impl PartialEq for Blob {
-    fn eq(&self, other: &Self) -> bool {
-        self.digest == other.digest
-    }
-}
-
-impl Eq for Blob {}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
@@ -218,13 +170,13 @@ impl Tree {
     }
 
     pub fn digest(&self) -> Digest {
-        let mut listing = Vec::new();
+        let mut listing = Sha256::new();
         for (path, entry) in self.iter() {
-            listing.extend_from_slice(path.as_bytes());
-            listing.extend_from_slice(&[0, entry.mode as u8]);
-            listing.extend_from_slice(&entry.blob.digest.0);
+            listing.update(path.as_bytes());
+            listing.update([0, entry.mode as u8]);
+            listing.update(entry.blob.digest().0);
         }
-        Digest::of(listing)
+        Digest(listing.finalize().into())
     }
 }
 

@@ -121,7 +121,7 @@ fn read(item: &Item, before: Option<&Entry>) -> Result<Entry, String> {
     if item.metadata.len() > MAX_FILE_BYTES.max(before.map_or(0, |entry| entry.blob.size())) {
         return Err(format!("it is over {} MB", MAX_FILE_BYTES >> 20));
     }
-    Ok(Entry { mode, blob: Blob::new(item.read().map_err(|error| error.to_string())?) })
+    Ok(Entry { mode, blob: Blob::new(disk::read(&item.on_disk, mode).map_err(|error| error.to_string())?) })
 }
 
 #[cfg(all(test, unix))]

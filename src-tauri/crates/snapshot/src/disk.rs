@@ -28,14 +28,6 @@ impl Item {
         self.metadata.is_file().then_some(FileMode::File).or(link)
     }
 
-    /// A file's bytes, or a link's text.
-    pub fn read(&self) -> io::Result<Vec<u8>> {
-        if self.metadata.is_symlink() {
-            return Ok(Vec::from_path_lossy(&fs::read_link(&self.on_disk)?).into_owned());
-        }
-        fs::read(&self.on_disk)
-    }
-
     /// Whether a tool made this: known by its name, by a marker inside it, or by the build file beside it.
     pub fn is_litter(&self) -> bool {
         let inside = |name: &str| self.on_disk.join(name).symlink_metadata().is_ok();
@@ -43,6 +35,14 @@ impl Item {
         let name = self.path.file_name();
         let built = || BUILD_FOLDERS.iter().any(|(folder, manifest)| name == *folder && beside(manifest));
         is_litter(&name) || self.metadata.is_dir() && (LITTER_MARKERS.into_iter().any(inside) || built())
+    }
+}
+
+/// A file's bytes, or a link's text.
+pub fn read(on_disk: &Path, mode: FileMode) -> io::Result<Vec<u8>> {
+    match mode {
+        FileMode::Link => Ok(Vec::from_path_lossy(&fs::read_link(on_disk)?).into_owned()),
+        FileMode::File | FileMode::Executable => fs::read(on_disk),
     }
 }
 

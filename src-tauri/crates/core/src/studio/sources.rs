@@ -15,7 +15,6 @@ operations! {
     sources() -> Vec<SourceSummary>;
     source(name: String) -> SourceDetail;
     import_source(request: ImportRequest) with job -> SourceDetail;
-    source_files(name: String) -> Vec<String>;
     suggest_recipe(name: String) -> Option<Recipe>;
     suggest_task_recipe(id: String) -> Option<Recipe>;
     vendor_dependency(name: String, dependency: String, path: String) with job -> SourceDetail;
@@ -86,7 +85,8 @@ impl Studio {
     }
 
     pub fn sources(&self) -> Result<Vec<SourceSummary>> {
-        self.vault().sources()?.iter().map(|source| self.summary_of(source)).collect()
+        let summary = |source| self.summary_of(source, self.vault().head_tree(source)?.reveal().len());
+        self.vault().sources()?.iter().map(summary).collect()
     }
 
     pub fn source(&self, name: &str) -> Result<SourceDetail> {
@@ -103,11 +103,6 @@ impl Studio {
         let selection = Selection { folder, include, exclude };
         let wanted = Wanted { revision: rev, selection, uncommitted, ignored: ignored.unwrap_or_default() };
         self.detail_of(&self.vault().import(&name, &Place::find(path, &self.host)?, &wanted, &self.host, job)?)
-    }
-
-    pub fn source_files(&self, name: &str) -> Result<Vec<String>> {
-        let tree = self.vault().head_tree(&self.vault().source(name)?)?;
-        Ok(tree.reveal().paths().map(ToString::to_string).collect())
     }
 
     /// In the source's own names, as `deid verify` takes them.
@@ -148,7 +143,7 @@ impl Studio {
         Ok(ids)
     }
 
-    fn summary_of(&self, source: &Source) -> Result<SourceSummary> {
+    fn summary_of(&self, source: &Source, files: usize) -> Result<SourceSummary> {
         let head = source.head_revision();
         Ok(SourceSummary {
             id: source.id.clone(),
@@ -157,7 +152,7 @@ impl Studio {
             location: source.origin.location.clone(),
             commit: head.commit.clone(),
             subject: head.subject.clone(),
-            files: self.vault().head_tree(source)?.reveal().len(),
+            files,
             tasks: self.tasks_made_from(source)?,
         })
     }
@@ -165,7 +160,7 @@ impl Studio {
     fn detail_of(&self, source: &Source) -> Result<SourceDetail> {
         let (head, tree) = (source.head_revision().clone(), self.vault().head_tree(source)?);
         Ok(SourceDetail {
-            summary: self.summary_of(source)?,
+            summary: self.summary_of(source, tree.reveal().len())?,
             selection: source.selection.clone(),
             uncommitted: head.uncommitted,
             version_tag: head.version_tag,

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{BIG5, EUC_KR, Encoding, GBK, SHIFT_JIS};
+use simdutf8::basic::from_utf8;
+
+use crate::sieve::{positions, within};
 
 /// How much of a file is looked at to tell text from binary data.
 const SAMPLE: usize = 16 << 10;
@@ -32,9 +35,9 @@ impl Charset {
             return Some(wide);
         }
         let sample = &bytes[..bytes.len().min(SAMPLE)];
-        let is_odd = |byte: &&u8| **byte < b' ' && !matches!(byte, b'\t'..=b'\r' | 0x1a | 0x1b);
-        let odd = sample.iter().filter(is_odd).count();
-        if str::from_utf8(bytes).is_ok() {
+        let is_odd = |_, byte| (byte < b' ') & !within(byte, b'\t', b'\r') & !within(byte, 0x1a, 0x1b);
+        let odd = positions(sample, is_odd).count();
+        if from_utf8(bytes).is_ok() {
             return (odd * 50 <= sample.len() || !sample.contains(&0)).then_some(Self::Utf8);
         }
         (odd * 200 <= sample.len() && !bytes.contains(&0)).then(|| Self::without_mark(bytes))
@@ -42,7 +45,7 @@ impl Charset {
 
     /// For what is known to be text, in an encoding that leaves ASCII alone.
     pub fn without_mark(bytes: &[u8]) -> Self {
-        if str::from_utf8(bytes).is_ok() {
+        if from_utf8(bytes).is_ok() {
             return Self::Utf8;
         }
         let (mut sound, mut stray) = (0, 0);
@@ -104,7 +107,7 @@ impl Charset {
 
     pub fn decode(self, bytes: &[u8]) -> Cow<'_, str> {
         match self {
-            Self::Utf8 => str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed),
+            Self::Utf8 => from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed),
             Self::Legacy(encoding) => encoding.decode_without_bom_handling(bytes).0,
             Self::Mixed => {
                 let stray = |byte: &u8| char::from_u32(STRAY_BYTES + u32::from(*byte));

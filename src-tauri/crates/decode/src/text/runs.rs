@@ -8,6 +8,7 @@ use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE, URL_S
 
 use super::charset::Charset;
 use crate::format::Format;
+use crate::sieve::{is_digit, is_letter, positions, within};
 use crate::walk::Walk;
 use crate::{Edit, Place, Rewritten, Role};
 
@@ -17,16 +18,6 @@ const SHORTEST_HEX: usize = 12;
 const NARROWEST_WRAP: usize = 48;
 /// Enough base64 to tell a file's type.
 const HEAD: usize = 24;
-
-const IN_ALPHABET: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0_u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
-        byte += 1;
-    }
-    table
-};
 
 struct Run<'a> {
     range: Range<usize>,
@@ -79,32 +70,26 @@ fn is_text(bytes: &[u8]) -> bool {
 
 /// A quick look at a run's first bytes, which turns down nearly every identifier.
 fn may_hold_something(head: &[u8]) -> bool {
-    let is_letter = |byte: &u8| *byte >= b' ' || byte.is_ascii_whitespace();
+    let is_printed = |byte: &u8| *byte >= b' ' || byte.is_ascii_whitespace();
     let is_utf8 = str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |_| true);
     let is_utf16 = matches!(head, [0xff, 0xfe, ..] | [b' '..=b'~', 0, b' '..=b'~', 0, ..]);
-    is_utf8 && head.iter().all(is_letter) || is_utf16 || is_record(head) || Format::of(head).is_some()
+    is_utf8 && head.iter().all(is_printed) || is_utf16 || is_record(head) || Format::of(head).is_some()
 }
 
 fn runs(text: &str) -> Vec<Run<'_>> {
     let bytes = text.as_bytes();
     let mut runs = Vec::new();
     let mut at = 0;
-    // A run that is long enough covers one of the bytes that this steps on.
-    while let Some(&probe) = bytes.get(at + SHORTEST_BASE64 - 1) {
-        let probed = at + SHORTEST_BASE64 - 1;
-        if !IN_ALPHABET[usize::from(probe)] {
-            at = probed + 1;
+    // Encoded text is next to never in lower-case letters alone, and most long words are.
+    let is_telling = |before, byte| is_in_alphabet(before) & (within(byte, b'A', b'Z') | is_digit(byte));
+    for sign in positions(bytes, is_telling) {
+        if sign <= at {
             continue;
         }
-        let mut start =
-            probed - bytes[at..probed].iter().rev().take_while(|byte| IN_ALPHABET[usize::from(**byte)]).count();
-        let end = alphabet_end(bytes, probed);
+        let mut start = sign - bytes[at..sign].iter().rev().take_while(|byte| is_in_alphabet(**byte)).count();
+        let end = alphabet_end(bytes, sign);
         start += usize::from(bytes[..start].ends_with(b"\\"));
         at = end;
-        // Encoded text is next to never in lower-case letters alone, and most long words are.
-        if !bytes[start..end].iter().skip(1).any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit()) {
-            continue;
-        }
         if let Some(run) = decode(text, start..end) {
             at = run.range.end;
             runs.push(run);
@@ -122,8 +107,13 @@ fn runs(text: &str) -> Vec<Run<'_>> {
     runs
 }
 
+#[inline(always)]
+fn is_in_alphabet(byte: u8) -> bool {
+    is_letter(byte) | within(byte, b'/', b'9') | (byte == b'+') | (byte == b'-') | (byte == b'_')
+}
+
 fn alphabet_end(bytes: &[u8], start: usize) -> usize {
-    start + bytes[start..].iter().take_while(|byte| IN_ALPHABET[usize::from(**byte)]).count()
+    start + bytes[start..].iter().take_while(|byte| is_in_alphabet(**byte)).count()
 }
 
 fn decode(text: &str, first: Range<usize>) -> Option<Run<'_>> {

@@ -3,9 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
-use super::anchors;
+use super::Anchors;
 use crate::discover::people;
 use crate::finding::{PrivateKind, Record};
 use crate::search::{Needle, Rule};
@@ -17,34 +15,18 @@ use crate::words::{self, hosts, is_among};
 const NOBODY: &str = "user username test tester foo bar email mail me you your name yourname someone somebody example admin \
     john.doe jane.doe johndoe git noreply no-reply support info security root actions action ll";
 
-static HOST_SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    anchors([
-        ".internal",
-        ".corp",
-        ".lan",
-        ".local",
-        ".intra",
-        ".priv",
-        ".amazonaws.com",
-        ".atlassian.net",
-        ".mongodb.net",
-        ".windows.net",
-        ".herokuapp.com",
-        ".azurewebsites.net",
-        ".okta.com",
-        ".slack.com",
-        ".sentry.io",
-        ".cloudfront.net",
-        ".aliyuncs.com",
-    ])
-});
+const PRIVATE_ENDINGS: &str = ".internal .corp .lan .local .intra .priv .amazonaws.com .atlassian.net .mongodb.net \
+    .windows.net .herokuapp.com .azurewebsites.net .okta.com .slack.com .sentry.io .cloudfront.net .aliyuncs.com";
+
+static HOST_SIGNS: LazyLock<Anchors<()>> =
+    LazyLock::new(|| Anchors::new(&[((), &PRIVATE_ENDINGS.split(' ').collect::<Vec<_>>())]));
 
 pub fn find(text: &str, setting: Setting, found: &mut Vec<Record>) {
     for at in memchr::memchr_iter(b'@', text.as_bytes()) {
         around_at_sign(text, at, setting, found);
     }
-    for sign in HOST_SIGNS.find_iter(text) {
-        let range = host_around(text, sign.range());
+    for ((), sign) in HOST_SIGNS.find(text) {
+        let range = host_around(text, sign);
         if is_used_as_host(text, range.clone(), setting) {
             found.extend(private_host(&text[range], setting));
         }

@@ -1,6 +1,7 @@
 //! Finds values that are private by their form, with no name given.
 
 mod addresses;
+mod anchors;
 mod links;
 mod numbers;
 mod passwords;
@@ -10,13 +11,13 @@ mod vendor_keys;
 
 use std::collections::HashMap;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use taskwright_model::{Error, Result};
 use ts_rs::TS;
 
 pub use self::addresses::{domain, email, host_of};
+pub(crate) use self::anchors::Anchors;
 pub use self::links::Repository;
 pub use self::numbers::{iban_check_digits, luhn_check_digit, national_id_check_digit};
 pub use self::vendor_keys::prefix_length;
@@ -79,11 +80,4 @@ impl Detectors {
 
 pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is fixed")
-}
-
-/// A search for the few words, in any case, around which a closer look is worth its time.
-pub(crate) fn anchors<'a>(words: impl IntoIterator<Item = &'a str>) -> AhoCorasick {
-    let mut builder = AhoCorasick::builder();
-    builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::DFA));
-    builder.build(words).expect("the anchors are fixed")
 }

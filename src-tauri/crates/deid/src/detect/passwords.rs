@@ -3,14 +3,13 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use regex::Regex;
 
 use super::secrets::{Secret, Strength};
 use super::strength::{Slot, classes, grade};
-use super::{anchors, pattern};
+use super::{Anchors, pattern};
 use crate::setting::{Setting, Zone};
 use crate::spelling::{self, line_after, line_before};
 use crate::words::{hosts, is_among, is_ordinary};
@@ -58,10 +57,7 @@ const SIGNS: [(Sign, &[&str]); 6] = [
     (Sign::Command, &["mysql", "mariadb", "sshpass", "curl ", "redis-cli", "docker login", "mongo"]),
 ];
 
-static ANCHORS: LazyLock<(AhoCorasick, Vec<Sign>)> = LazyLock::new(|| {
-    let signs = SIGNS.iter().flat_map(|(sign, words)| words.iter().map(|_| *sign));
-    (anchors(SIGNS.iter().flat_map(|(_, words)| words.iter().copied())), signs.collect())
-});
+static ANCHORS: LazyLock<Anchors<Sign>> = LazyLock::new(|| Anchors::new(&SIGNS));
 
 /// From the end of a name to the start of its value.
 static JOINT: LazyLock<Regex> = LazyLock::new(|| {
@@ -73,13 +69,11 @@ static JOINT: LazyLock<Regex> = LazyLock::new(|| {
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| pattern(r#""([^"\\]*)"|'([^'\\]*)'"#));
 
 pub fn find(text: &str, setting: Setting) -> Vec<Secret> {
-    let (anchors, signs) = &*ANCHORS;
     let reader = Reader { text, setting };
     let mut secrets = Vec::new();
     let mut named_up_to = 0;
-    for anchor in anchors.find_iter(text) {
-        let (at, end) = (anchor.start(), anchor.end());
-        secrets.extend(match signs[anchor.pattern()] {
+    for (sign, Range { start: at, end }) in ANCHORS.find(text) {
+        secrets.extend(match sign {
             Sign::Name if at < named_up_to => None,
             Sign::Name => {
                 let name = spelling::grown(text, at..end, |byte| spelling::is_identifier_byte(byte) || byte == b'-');

@@ -1,12 +1,12 @@
 //! Names in the text of any file: copyright lines, author tags, home folders, and lists of contributors.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
 use regex::Regex;
 
 use super::people::{self, Circle, credited, handle};
-use crate::detect::{anchors, pattern};
+use crate::detect::{Anchors, pattern};
 use crate::finding::{PrivateKind, Record};
 use crate::search::Rule;
 use crate::setting::{Setting, Zone};
@@ -27,7 +27,7 @@ enum Sign {
 }
 
 const SIGNS: [(Sign, &[&str]); 6] = [
-    (Sign::Copyright, &["copyright", "©", "版权所有"]),
+    (Sign::Copyright, &["copyright", "版权所有"]),
     (
         Sign::Author,
         &[
@@ -50,10 +50,7 @@ const SIGNS: [(Sign, &[&str]); 6] = [
     (Sign::Todo, &["todo(", "fixme("]),
 ];
 
-static ANCHORS: LazyLock<(AhoCorasick, Vec<Sign>)> = LazyLock::new(|| {
-    let signs = SIGNS.iter().flat_map(|(sign, words)| words.iter().map(|_| *sign));
-    (anchors(SIGNS.iter().flat_map(|(_, words)| words.iter().copied())), signs.collect())
-});
+static ANCHORS: LazyLock<Anchors<Sign>> = LazyLock::new(|| Anchors::new(&SIGNS));
 
 /// A copyright line that came with someone's code, unless its holder turns out to be one of the owners.
 pub struct Notice {
@@ -78,10 +75,13 @@ pub fn is_licence(path: &str) -> bool {
 
 impl Credits {
     pub fn read(&mut self, text: &str, setting: Setting) {
-        let (anchors, signs) = &*ANCHORS;
-        for anchor in anchors.find_iter(text) {
-            let (at, end) = (anchor.start(), anchor.end());
-            match signs[anchor.pattern()] {
+        // One anchor as short as this would slow the search for them all.
+        let symbols = memchr::memmem::find_iter(text.as_bytes(), "©").map(|at| (Sign::Copyright, at..at + "©".len()));
+        let mut anchors = ANCHORS.find(text);
+        anchors.extend(symbols);
+        anchors.sort_by_key(|(_, range)| range.start);
+        for (sign, Range { start: at, end }) in anchors {
+            match sign {
                 Sign::Copyright => self.copyright(text, at, end, setting),
                 _ if setting.is_vendored => {}
                 Sign::Home => self.records.extend(home_user(text, at, end, setting)),

@@ -30,7 +30,7 @@ use crate::stand_in::Draw;
 use crate::vault::Source;
 
 /// Files are merged in batches, in order, so that the result does not depend on which thread was quicker.
-const BATCH: usize = 1024;
+pub const BATCH: usize = 1024;
 /// A larger file that cannot be read is not taken on trust, even if a test needs it.
 const LARGEST_FIXTURE: u64 = 256 << 10;
 
@@ -292,7 +292,7 @@ impl<'a> Scan<'a> {
                     declared,
                     counted: Counted::default(),
                 };
-                match str::from_utf8(bytes) {
+                match simdutf8::basic::from_utf8(bytes) {
                     Ok(text) if !self.has_layers[number] => _ = counter.text(&Place::default(), text),
                     _ => _ = taskwright_decode::open(path, bytes, &mut counter),
                 }

@@ -45,7 +45,7 @@ impl Learner<'_> {
         static HIDING: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"%[0-9A-Fa-f]{2}|\\[uUx0-3]|\\\.[0-9a-z]|&[#a-z]+[0-9a-fA-F]*;|=[0-9A-F]{2}"));
         taskwright_decode::open(self.setting.path, bytes, &mut self);
-        let text = str::from_utf8(bytes).ok().filter(|_| memchr::memchr(0, bytes).is_none());
+        let text = simdutf8::basic::from_utf8(bytes).ok().filter(|_| memchr::memchr(0, bytes).is_none());
         let is_hidden = |text: &str| {
             HIDING.is_match(text)
                 || self.learned.records.iter().rev().take(100).any(|record| !text.contains(&record.value))

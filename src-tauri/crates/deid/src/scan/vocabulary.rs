@@ -2,7 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use taskwright_decode::sieve::{is_letter, positions, within};
+
 const BITS: u32 = 24;
+const LOWER_CASE: u64 = u64::from_le_bytes([0x20; 8]);
 
 /// May hold a word that it was never shown, which only costs another draw.
 pub struct Vocabulary(Vec<AtomicU64>);
@@ -15,42 +18,46 @@ impl Default for Vocabulary {
 
 impl Vocabulary {
     pub fn learn(&self, text: &str) {
-        // The hash of each word is stored whether or not the word has ended, so the loop has nothing to mispredict.
-        let (mut hashes, mut hash, mut last) = ([0_u32; 256], 0_u32, 0_u8);
-        for block in text.as_bytes().chunks(hashes.len() - 1) {
-            let mut count = 0_u8;
-            for &byte in block {
-                let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
-                let ends = !is_letter | ((last >= b'a') & (byte < b'a'));
-                hashes[count as usize] = hash;
-                count += (ends & (hash != 0)) as u8;
-                hash = mixed(if ends { 0 } else { hash }, byte) * is_letter as u32;
-                last = byte;
+        let bytes = text.as_bytes();
+        let is_edge = |before, byte| {
+            (is_letter(before) != is_letter(byte)) | (within(before, b'a', b'z') & within(byte, b'A', b'Z'))
+        };
+        let mut start = 0;
+        for end in positions(bytes, is_edge).chain([bytes.len()]) {
+            // What lies between two words counts as the empty word, which spares a branch.
+            let length = (end - start) * usize::from(bytes.get(start).is_some_and(|first| is_letter(*first)));
+            let (cell, bit) = self.place(&bytes[start..], length);
+            if cell.load(Relaxed) & bit == 0 {
+                cell.fetch_or(bit, Relaxed);
             }
-            hashes[..count.into()].iter().for_each(|hash| self.insert(*hash));
+            start = end;
         }
-        self.insert(hash);
     }
 
     pub fn holds(&self, word: &str) -> bool {
-        let (cell, bit) = self.place(word.bytes().fold(0, mixed));
+        let (cell, bit) = self.place(word.as_bytes(), word.len());
         cell.load(Relaxed) & bit != 0
     }
 
-    fn insert(&self, hash: u32) {
-        let (cell, bit) = self.place(hash);
-        if cell.load(Relaxed) & bit == 0 {
-            cell.fetch_or(bit, Relaxed);
-        }
-    }
-
-    fn place(&self, hash: u32) -> (&AtomicU64, u64) {
-        let slot = hash.wrapping_mul(0x9e37_79b1) >> (32 - BITS);
+    /// For the word of `length` that `text` starts with. It is known by that length and its first eight letters.
+    #[inline(always)]
+    fn place(&self, text: &[u8], length: usize) -> (&AtomicU64, u64) {
+        let head = text.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| *text.get(at).unwrap_or(&0)));
+        let letters = (u64::from_le_bytes(head) | LOWER_CASE).unbounded_shl(64 - 8 * length.min(8) as u32);
+        let slot = (letters ^ letters >> 32 ^ length as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - BITS);
         (&self.0[slot as usize / 64], 1 << (slot % 64))
     }
 }
 
-#[inline(always)]
-fn mixed(hash: u32, letter: u8) -> u32 {
-    hash.wrapping_mul(33).wrapping_add((letter | 0x20) as u32)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_known_in_any_case_and_wherever_they_stand() {
+        let vocabulary = Vocabulary::default();
+        vocabulary.learn(&format!("first {} parseHTTP_internationalised2last", "-".repeat(55)));
+        let known = ["first", "parse", "http", "internationalised", "last", "parsehttp", "firs", "lasts"];
+        assert_eq!(known.map(|word| vocabulary.holds(word)), [true, true, true, true, true, false, false, false]);
+    }
 }

@@ -3,16 +3,14 @@
 //! The pass slides a window over the text's letters and digits alone, and tests it against a filter of the needles'
 //! first few. It costs the same for ten needles as for fifty thousand, and next to nothing to build.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
+use super::filter::{Filter, WIDTHS};
 use super::{Needle, Rule};
 use crate::spelling;
 
-/// The lengths of key, in bytes. A needle takes the longest that it fills.
-const WIDTHS: [usize; 3] = [6, 3, 2];
 /// The most bytes after the key that a candidate is told by.
 const NEXT: usize = 16;
-const FILTER_BITS: u32 = 20;
 
 /// A letter or digit in lower case, or 0 for a byte that the window passes over.
 const FOLD: [u8; 256] = {
@@ -28,7 +26,7 @@ const FOLD: [u8; 256] = {
 };
 
 pub struct Index {
-    filter: Box<[u8; 1 << (FILTER_BITS - 3)]>,
+    filter: Filter,
     /// Each list is sorted, so that thousands of needles with one key cost a bisection.
     by_key: HashMap<u64, Vec<Candidate>>,
 }
@@ -43,7 +41,7 @@ struct Candidate {
 
 impl Index {
     pub fn new<'a>(needles: impl Iterator<Item = &'a Needle>) -> Self {
-        let mut index = Self { filter: Box::new([0; _]), by_key: HashMap::new() };
+        let mut index = Self { filter: Filter::default(), by_key: HashMap::default() };
         for (number, needle) in needles.enumerate() {
             index.add(number, needle, &needle.text);
             if !needle.text.is_ascii() && matches!(needle.rule, Rule::Term | Rule::Name) {
@@ -70,7 +68,7 @@ impl Index {
         let key = bytes[..width].iter().fold(0, |key, byte| key << 8 | u64::from(*byte));
         let sure = bytes[width..].iter().take(NEXT).take_while(|byte| byte.is_ascii() && needle.rule != Rule::Term);
         let (next, next_mask) = (packed(sure.clone().copied()), packed(sure.map(|_| 0xff)));
-        self.filter[slot(key) / 8] |= 1 << (slot(key) % 8);
+        self.filter.add(key, width);
         let candidates = self.by_key.entry(key).or_default();
         if candidates.last().is_none_or(|last| last.needle != number) {
             candidates.push(Candidate { needle: number, next, next_mask });
@@ -82,29 +80,20 @@ impl Index {
         if self.by_key.is_empty() {
             return;
         }
-        let bytes = text.as_bytes();
         let mut window = 0_u64;
-        for at in 0..bytes.len() {
-            let letter = FOLD[bytes[at] as usize] as u64;
-            window = if letter == 0 { window } else { window << 8 | letter };
-            let passes = self.holds(key(window, WIDTHS[0]))
-                | self.holds(key(window, WIDTHS[1]))
-                | self.holds(key(window, WIDTHS[2]));
-            if passes & (letter != 0) {
+        for (at, byte) in text.bytes().enumerate() {
+            let letter = FOLD[byte as usize] as u64;
+            window = std::hint::select_unpredictable(letter == 0, window, window << 8 | letter);
+            if self.filter.may_end(window) && letter != 0 {
                 self.look_closer(text, at, window, &mut visit);
             }
         }
     }
 
-    #[inline(always)]
-    fn holds(&self, key: u64) -> bool {
-        self.filter[slot(key) / 8] & 1 << (slot(key) % 8) != 0
-    }
-
     #[cold]
     fn look_closer(&self, text: &str, last: usize, window: u64, visit: &mut dyn FnMut(usize, usize)) {
         let bytes = text.as_bytes();
-        for width in WIDTHS.into_iter().filter(|width| self.holds(key(window, *width))) {
+        for width in WIDTHS.into_iter().filter(|width| self.filter.may_end_with(window, *width)) {
             let Some(candidates) = self.by_key.get(&key(window, width)) else { continue };
             let start = (0..=last).rev().filter(|at| FOLD[usize::from(bytes[*at])] != 0).nth(width - 1);
             let Some(start) = start.filter(|start| text.is_char_boundary(*start)) else { continue };
@@ -129,12 +118,6 @@ fn packed(bytes: impl Iterator<Item = u8>) -> u128 {
     bytes.enumerate().fold(0, |word, (index, byte)| word | u128::from(byte) << (8 * index))
 }
 
-#[inline(always)]
 fn key(window: u64, width: usize) -> u64 {
     window & ((1 << (8 * width)) - 1)
-}
-
-#[inline(always)]
-fn slot(key: u64) -> usize {
-    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FILTER_BITS)) as usize
 }

@@ -30,20 +30,20 @@ impl Vault {
 
         let mut taken = place.take(wanted, &store, scratch.path(), job)?;
         taken.imported.tree = self.with_vendored(&source, taken.imported.tree)?;
-        let (repository, tree) = (taken.repository.as_ref(), taken.imported.tree.clone());
+        let (repository, tree) = (taken.repository.as_ref(), &taken.imported.tree);
         job.step("Reading the history");
         let history =
             repository.map(|found| found.history(taken.commit.as_ref(), job)).transpose()?.unwrap_or_default();
         if known.is_some()
             && source.origin.location != origin.location
-            && !self.is_same_project(&source, &history, &tree)?
+            && !self.is_same_project(&source, &history, tree)?
         {
             let message = format!("there is already a source `{name}`, from {}", source.origin.location);
             let hint = format!("Choose another name, or run `taskwright source forget {name}` first.");
             return Err(Error::new(ErrorCode::AlreadyExists, message).hint(hint));
         }
 
-        let head = revision(taken.imported, repository.zip(taken.commit.as_ref()))?;
+        let head = revision(&taken.imported, repository.zip(taken.commit.as_ref()))?;
         if known.is_none() {
             source.revisions.clear();
         }
@@ -53,10 +53,10 @@ impl Vault {
         source.meet(history.people, repository.into_iter().flat_map(Repository::remotes).chain(address));
 
         if known.is_some() {
-            self.store(&source).put(&tree)?;
+            self.store(&source).put(tree)?;
             self.write_records(&self.dir(&source), &source, repository, history.commit_ids, job)?;
         } else {
-            let digest = store.put(&tree)?;
+            let digest = store.put(tree)?;
             if place.kind() == OriginKind::Archive {
                 // An archive is stored whole before its root is known, so what was not selected is still there.
                 store.keep_only(&HashSet::from([digest]))?;
@@ -137,7 +137,7 @@ impl Vault {
             let mut imported = reader.read(commit)?;
             imported.tree = self.with_vendored(&source, imported.tree)?;
             store.put(&imported.tree)?;
-            revision(imported, Some((&repository, commit)))
+            revision(&imported, Some((&repository, commit)))
         };
         let change = [take(&parent)?, take(&commit)?];
         change.iter().for_each(|revision| source.add(revision.clone()));
@@ -152,13 +152,13 @@ impl Vault {
     }
 }
 
-fn revision(imported: Imported, at: Option<(&Repository, &Commit)>) -> Result<Revision> {
+fn revision(imported: &Imported, at: Option<(&Repository, &Commit)>) -> Result<Revision> {
     Ok(Revision {
         commit: at.map(|(_, commit)| commit.id.clone()),
         subject: at.map_or("", |(_, commit)| commit.subject()).to_owned(),
         version_tag: at.map(|(repository, commit)| repository.version_tag(commit)).transpose()?.flatten(),
-        left_out: imported.left_out,
-        warnings: imported.warnings,
+        left_out: imported.left_out.clone(),
+        warnings: imported.warnings.clone(),
         ..Revision::of(imported.tree.digest())
     })
 }

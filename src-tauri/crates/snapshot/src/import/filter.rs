@@ -98,8 +98,7 @@ impl Filter {
 
     /// Lists what was passed over. A folder from which nothing was taken is one entry.
     pub fn account(self, imported: &mut Imported) {
-        let tree = imported.tree.clone();
-        let taken_from: HashSet<_> = folders_above(tree.paths().map(TreePath::as_bytes));
+        let taken_from: HashSet<_> = folders_above(imported.tree.paths().map(TreePath::as_bytes));
         let mut groups = BTreeMap::new();
         for (path, reason) in &self.passed_over {
             let top = path.find_iter("/").find(|slash| !taken_from.contains(&path[..*slash]));

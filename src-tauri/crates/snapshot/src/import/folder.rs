@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use taskwright_library::Store;
-use taskwright_model::{At, Entry, Job, Result, Tree, TreePath};
+use taskwright_model::{At, Entry, FileMode, Job, Result, Tree, TreePath};
 
 use super::limits::Tally;
 use super::{Filter, Imported};
@@ -21,6 +21,13 @@ pub enum Despite<'a> {
         local_rules: &'a [u8],
     },
     Everything,
+}
+
+/// All that is kept of a file until the whole folder is known to be within the limits.
+struct Listed {
+    inside: TreePath,
+    from_root: TreePath,
+    mode: FileMode,
 }
 
 pub fn read_folder(root: &Path, selection: &Selection, store: &Store, job: &Job) -> Result<Imported> {
@@ -59,14 +66,14 @@ pub(super) fn read(
             rules.add(&[path, b"/"].concat(), &ignore_file(&item.on_disk));
             return Ok(filter.enter(path));
         }
-        if let Some(inside) = filter.take(path) {
+        if let Some((inside, mode)) = filter.take(path).zip(item.mode()) {
             tally.file(inside.as_bytes(), item.metadata.len())?;
-            files.push((inside, item));
+            files.push(Listed { inside, from_root: item.path, mode });
         }
         Ok(false)
     })?;
     unlisted.iter().for_each(|path| imported.leave_out(format!("{path}/"), "the folder cannot be listed"));
-    imported.tree = store_all(files, store, job)?;
+    imported.tree = store_all(root, files, store, job)?;
     imported.finish(filter)
 }
 
@@ -91,12 +98,12 @@ fn ignore_file(folder: &Path) -> Vec<u8> {
     is_plain.then(|| std::fs::read(file).ok()).flatten().unwrap_or_default()
 }
 
-fn store_all(files: Vec<(TreePath, Item)>, store: &Store, job: &Job) -> Result<Tree> {
+fn store_all(root: &Path, files: Vec<Listed>, store: &Store, job: &Job) -> Result<Tree> {
     job.count("Reading files", 0, files.len());
-    let files = files.into_par_iter().filter_map(|(path, item)| Some((path, item.mode()?, item)));
-    let stored = files.map(|(path, mode, item)| {
+    let stored = files.into_par_iter().map(|Listed { inside, from_root, mode }| {
         job.go_on()?;
-        Ok((path, Entry { mode, blob: store.put_bytes(&item.read().at(&item.on_disk)?)? }))
+        let on_disk = from_root.under(root);
+        Ok((inside, Entry { mode, blob: store.put_bytes(&disk::read(&on_disk, mode).at(&on_disk)?)? }))
     });
     Ok(stored.collect::<Result<Vec<_>>>()?.into_iter().collect())
 }

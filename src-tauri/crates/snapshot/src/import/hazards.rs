@@ -1,10 +1,12 @@
 //! What a tree holds that would behave otherwise on another machine.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use bstr::ByteSlice;
-use taskwright_model::{FileMode, Result, Tree};
+use taskwright_model::{FileMode, Result, Tree, TreePath};
+
+use crate::disk::folders_above;
 
 const MAX_LINKS_FOLLOWED: usize = 40;
 
@@ -45,19 +47,21 @@ fn leaves(path: &[u8], links: &BTreeMap<&[u8], Vec<u8>>) -> bool {
 }
 
 /// A warning for each set of files or folders whose names differ only in letter case.
-pub fn case_twins(tree: &Tree) -> Vec<String> {
-    let mut spellings: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    for path in tree.paths().map(|path| path.as_bytes()) {
-        for end in path.find_iter("/").chain([path.len()]) {
-            let start = path[..end].rfind("/").map_or(0, |slash| slash + 1);
-            spellings.entry((&path[..start], path[start..end].to_lowercase())).or_default().insert(&path[..end]);
-        }
-    }
-    let warning = |twins: &BTreeSet<&[u8]>| {
+pub fn case_twins<'a>(tree: &'a Tree) -> Vec<String> {
+    let mut names: Vec<_> = folders_above(tree.paths().map(TreePath::as_bytes)).into_iter().collect();
+    names.extend(tree.paths().map(TreePath::as_bytes));
+    let folded = |path: &&'a [u8]| {
+        let (folder, name) = path.split_at(path.rfind("/").map_or(0, |slash| slash + 1));
+        (folder, name.to_lowercase())
+    };
+    names.sort_unstable();
+    names.dedup();
+    names.sort_by_cached_key(folded);
+    let warning = |twins: &[&[u8]]| {
         let names: Vec<_> = twins.iter().map(|name| format!("`{}`", name.as_bstr())).collect();
         format!("{} differ only in letter case, so they collide on a case-blind disk.", names.join(" and "))
     };
-    spellings.values().filter(|twins| twins.len() > 1).map(warning).collect()
+    names.chunk_by(|a, b| folded(a) == folded(b)).filter(|twins| twins.len() > 1).map(warning).collect()
 }
 
 /// Whether the disk that holds `dir` takes `A` and `a` for one name, as macOS and Windows do by default.
