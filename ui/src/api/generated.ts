@@ -815,8 +815,6 @@ export type Rubric = { criterion: Array<Criterion>, };
 
 export type RubricTemplate = { name: string, about: string, criteria: Array<Criterion>, };
 
-export type SandboxHealth = { kind: SandboxKind, works: boolean, detail: string, hint: string | null, };
-
 export type SandboxKind = "local" | "container";
 
 export type SandboxUsed = { kind: SandboxKind, 
@@ -1366,7 +1364,6 @@ export interface Operations {
   role_guides: { args: Record<string, never>; result: Array<RoleGuide> };
   rows_of: { args: { ids: Array<string> }; result: Array<TaskRow> };
   rubric_templates: { args: Record<string, never>; result: Array<RubricTemplate> };
-  sandbox_health: { args: Record<string, never>; result: Array<SandboxHealth> };
   save_price: { args: { model: string; price: Price | null }; result: null };
   save_provider: { args: { name: string; settings: ProviderSettings }; result: null };
   save_provider_key: { args: { name: string; key: string }; result: null };
@@ -1381,7 +1378,6 @@ export interface Operations {
   settings: { args: Record<string, never>; result: Settings };
   source: { args: { name: string }; result: SourceDetail };
   source_commits: { args: { name: string; offset: number; limit: number }; result: Array<CommitSummary> };
-  source_files: { args: { name: string }; result: Array<string> };
   sources: { args: Record<string, never>; result: Array<SourceSummary> };
   suggest_commits: { args: { name: string; limit: number }; result: Array<CommitSuggestion> };
   suggest_recipe: { args: { name: string }; result: Recipe | null };
@@ -1412,7 +1408,6 @@ export interface Operations {
   vendor_dependency: { args: { name: string; dependency: string; path: string }; result: SourceDetail };
   verify_source: { args: { name: string; setup: Array<string>; test: string | null }; result: Verification };
   version_diff: { args: { id: string; version: Digest }; result: Array<DiffFile> };
-  waive_finding: { args: { id: string; finding: FindingCode; reason: string }; result: null };
   working_changes: { args: { id: string }; result: Array<DiffFile> };
   working_copy: { args: { id: string }; result: string };
   workspace_files: { args: { id: string }; result: Array<string> };

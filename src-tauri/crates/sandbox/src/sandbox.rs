@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
 use taskwright_library::files::Lock;
 use taskwright_model::{AgentSide, Environment, Host, Job, Result, SandboxKind, SandboxUsed};
-use ts_rs::TS;
 
 use crate::backend::{Backend, Image};
 use crate::{Session, Start, shell};
@@ -154,7 +152,7 @@ impl Prepared {
     }
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug)]
 pub struct SandboxHealth {
     pub kind: SandboxKind,
     pub works: bool,

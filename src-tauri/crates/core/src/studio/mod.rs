@@ -20,7 +20,7 @@ pub mod listing;
 mod provenance;
 pub mod reviews;
 pub mod rubrics;
-pub mod sandboxes;
+mod sandboxes;
 pub mod settings;
 pub mod shelf;
 pub mod sources;
@@ -50,7 +50,6 @@ pub(crate) fn all_operations() -> impl Iterator<Item = &'static Operation> {
         listing::OPERATIONS,
         reviews::OPERATIONS,
         rubrics::OPERATIONS,
-        sandboxes::OPERATIONS,
         settings::OPERATIONS,
         shelf::OPERATIONS,
         sources::OPERATIONS,

@@ -6,9 +6,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use taskwright_library::task_folder::TASK_FILE;
 use taskwright_library::toml_file;
-use taskwright_model::{
-    Bundle, Error, ErrorCode, Finding, FindingCode, Result, SetAside, Settings, TaskFile, TaskStatus, Waiver,
-};
+use taskwright_model::{Bundle, Error, Finding, Result, SetAside, Settings, TaskStatus};
 use taskwright_validate::{Evidence, Standing, unreadable};
 use ts_rs::TS;
 
@@ -19,7 +17,6 @@ operations! {
     task_status(id: String) -> TaskStatus;
     check(ids: Vec<String>) -> TaskList;
     set_aside_test(id: String, test: String, reason: String) -> ();
-    waive_finding(id: String, finding: FindingCode, reason: String) -> ();
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -75,34 +72,15 @@ impl Studio {
 
     /// Stops a test from deciding any outcome.
     pub fn set_aside_test(&self, id: &str, test: &str, reason: &str) -> Result<()> {
-        self.excuse(id, reason, |file, reason| {
-            let no_tests =
-                || Error::invalid(format!("`{id}` has no tests")).hint("Add a [tests] table to its task.toml.");
-            let set_aside = &mut file.tests.as_mut().ok_or_else(no_tests)?.set_aside;
-            set_aside.retain(|aside| aside.test != test);
-            set_aside.push(SetAside { test: test.to_owned(), reason });
-            Ok(())
-        })
-    }
-
-    pub fn waive_finding(&self, id: &str, finding: &FindingCode, reason: &str) -> Result<()> {
-        if !finding.can_be_waived() {
-            return Err(Error::new(ErrorCode::Refused, format!("`{finding}` cannot be waived")).hint("Mend its cause."));
-        }
-        self.excuse(id, reason, |file, reason| {
-            file.waivers.retain(|waiver| waiver.finding != *finding);
-            file.waivers.push(Waiver { finding: *finding, reason });
-            Ok(())
-        })
-    }
-
-    fn excuse(&self, id: &str, reason: &str, edit: impl FnOnce(&mut TaskFile, String) -> Result<()>) -> Result<()> {
         if reason.trim().is_empty() {
             return Err(Error::invalid("a reason is needed").hint("Say why, for whoever reads the task next."));
         }
         let _writing = self.library.lock_for_writing()?;
         let mut file = self.library.task_file(id)?;
-        edit(&mut file, reason.trim().to_owned())?;
+        let no_tests = || Error::invalid(format!("`{id}` has no tests")).hint("Add a [tests] table to its task.toml.");
+        let set_aside = &mut file.tests.as_mut().ok_or_else(no_tests)?.set_aside;
+        set_aside.retain(|aside| aside.test != test);
+        set_aside.push(SetAside { test: test.to_owned(), reason: reason.trim().to_owned() });
         toml_file::save(&self.library.task_dir(id)?.join(TASK_FILE), &file)
     }
 }
