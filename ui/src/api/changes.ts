@@ -1,18 +1,10 @@
 /** Reads again what a change on disk may have touched, and no more, so that a large studio costs no more to edit. */
 
 import { useEffect } from "react";
+import { afterAPause } from "../lib/pause";
 import type { Change, TaskRow } from "./generated";
 import { refresh, refreshWhere } from "./queries";
 import { refreshRows } from "./rows";
-
-/** Does `work` once it has not been asked for in a while. */
-function afterAPause(milliseconds: number, work: () => void) {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  return () => {
-    clearTimeout(timer);
-    timer = setTimeout(work, milliseconds);
-  };
-}
 
 // Each decision in the queue changes the vault, and every task is checked against the vault.
 const refreshSources = afterAPause(400, () => refreshWhere((name, args) => name === "sources" || "name" in args));

@@ -30,7 +30,7 @@ export function FindingPane({ name, finding, onDecide }: FindingPaneProps) {
   const revealed = revealedId === id;
   const secret = useRead("deid_reveal", revealed ? { name, id } : null).data;
   // Someone who is racing down the queue is not kept waiting for the context of each finding that they pass.
-  const resting = useSettled(id, 80) === id;
+  const resting = useSettled(id, 150) === id;
 
   const reveal = {
     title: revealed ? "Mask the value" : "Reveal the value",

@@ -41,7 +41,7 @@ export function Queue({ name, summary }: { name: string; summary: DeidSummary })
   const select = (index: number) => setCursor({ index, id: row(index, items)?.id });
   const choose = (decision: Decision) => {
     if (!finding) return;
-    void decide(name, finding, decision);
+    decide(name, finding, decision);
     select(Math.min(selected + 1, total - 1));
   };
 

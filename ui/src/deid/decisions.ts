@@ -6,11 +6,11 @@ import { runJob } from "../api/jobs";
 import { refresh, remember, reporting } from "../api/queries";
 import { call } from "../api/shell";
 import { offerUndo, toast } from "../components/Toasts";
+import { afterAPause } from "../lib/pause";
 import { counted } from "../lib/words";
 
 const useUnwritten = create<Record<string, Decision | undefined>>(() => ({}));
 let writing: Promise<unknown> = Promise.resolve();
-let waiting = 0;
 
 export const useDecision = ({ id, decision }: PrivateFinding) => useUnwritten((all) => all[id]) ?? decision;
 
@@ -18,29 +18,42 @@ export const useDecision = ({ id, decision }: PrivateFinding) => useUnwritten((a
 export const written = () => writing;
 
 function inTurn(name: string, write: () => Promise<DeidSummary>) {
-  waiting++;
-  writing = writing.then(reporting(async () => remember("deid_summary", { name }, await write()))).then(async () => {
-    if (--waiting > 0) return;
+  writing = writing.then(reporting(async () => remember("deid_summary", { name }, await write())));
+}
+
+/** Reads the queue again once all is written. What was decided meanwhile stays on show until its own turn. */
+function catchUp() {
+  const unwritten = useUnwritten.getState();
+  writing = writing.then(async () => {
     await refresh("deid_queue", "last_verification");
-    if (waiting === 0) useUnwritten.setState({}, true);
+    if (useUnwritten.getState() === unwritten) useUnwritten.setState({}, true);
   });
   return writing;
 }
 
-export const undo = (name: string) => inTurn(name, () => call("deid_undo", { name }));
+// Reading it between two keys would delay the second.
+const catchUpSoon = afterAPause(200, catchUp);
+
+export function undo(name: string) {
+  inTurn(name, () => call("deid_undo", { name }));
+  return catchUp();
+}
 
 export function decide(name: string, { id }: PrivateFinding, decision: Decision) {
   useUnwritten.setState({ [id]: decision });
   offerUndo("the last decision", () => undo(name));
-  return inTurn(name, () => call("deid_decide", { name, ids: [id], decision }));
+  inTurn(name, () => call("deid_decide", { name, ids: [id], decision }));
+  catchUpSoon();
 }
 
-export const acceptAll = (name: string, count: number) =>
+export function acceptAll(name: string, count: number) {
   inTurn(name, async () => {
     const summary = await call("deid_accept", { name });
     toast(`Took ${counted(count, "recommendation")}`, { undo: () => undo(name) });
     return summary;
   });
+  return catchUp();
+}
 
 export const topicOf = (name: string) => `deid:${name}`;
 
