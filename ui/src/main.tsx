@@ -15,18 +15,23 @@ import { queries, readAhead } from "./api/queries";
 import { on } from "./api/shell";
 import { App } from "./shell/App";
 import { closeWindow } from "./shell/closing";
+import { readSessionAhead } from "./shell/session";
 import { applyTheme } from "./shell/theme";
 
+// Text that is laid out before its font has come sends the browser searching the system's fonts, which is slow.
+const fonts = ["Inter Variable", "JetBrains Mono Variable"].map((name) => document.fonts.load(`1em "${name}"`));
+const firstReads = Promise.allSettled([readSessionAhead(), readAhead("last_rows", {}), ...fonts]);
 applyTheme();
-readAhead("last_rows", {});
-readAhead("sources", {});
 window.addEventListener("blur", saveAll);
 on("progress", recordProgress);
 on("changed", refreshAfter);
 on("closing", closeWindow);
 
-createRoot(document.getElementById("root") as HTMLElement).render(
-  <QueryClientProvider client={queries}>
-    <App />
-  </QueryClientProvider>,
+// They take less time than drawing a loading state would.
+void firstReads.then(() =>
+  createRoot(document.getElementById("root") as HTMLElement).render(
+    <QueryClientProvider client={queries}>
+      <App />
+    </QueryClientProvider>,
+  ),
 );

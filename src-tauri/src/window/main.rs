@@ -13,7 +13,6 @@ use std::process::ExitCode;
 use clap::Parser;
 use taskwright_cli::machine;
 use taskwright_core::model::{Error, Result};
-use tauri::Manager;
 
 use crate::calls::Jobs;
 use crate::session::Session;
@@ -42,23 +41,22 @@ fn run(arguments: Arguments) -> Result<()> {
         return Err(Error::not_found("there is no display to open the window on")
             .hint("Run it on a desktop, or use the `taskwright` command, which does all the same work."));
     }
+    let session = Session::new(machine::home(&host)?, host);
+    session.start(arguments.studio);
     tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
-        .manage(Session::new(machine::home(&host)?, host))
+        .manage(session)
         .manage(Jobs::default())
         .manage(closing::Asked::default())
         .on_window_event(closing::ask_the_page)
-        .setup(move |app| {
-            app.state::<Session>().start(app.handle(), arguments.studio);
-            Ok(())
-        })
         .invoke_handler(tauri::generate_handler![
             calls::call,
             calls::cancel,
             closing::answer_closing,
             session::session,
             session::open_studio,
+            session::watch_studio,
             desktop::pick,
             desktop::notify,
             desktop::open_in_editor,

@@ -1,7 +1,7 @@
 //! Which studio the window has open.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use taskwright_core::Studio;
 use taskwright_core::api::WindowSession;
@@ -16,7 +16,12 @@ pub struct Session {
     home: Home,
     pub host: Host,
     /// The open studio, or why the one that was asked for at the start could not be opened.
-    open: Mutex<Result<Option<(Studio, Watch)>>>,
+    open: Mutex<Result<Option<Arc<Open>>>>,
+}
+
+struct Open {
+    studio: Studio,
+    watch: Mutex<Option<Watch>>,
 }
 
 impl Session {
@@ -24,7 +29,7 @@ impl Session {
         Self { home, host, open: Mutex::new(Ok(None)) }
     }
 
-    pub fn start(&self, app: &AppHandle, asked: Option<PathBuf>) {
+    pub fn start(&self, asked: Option<PathBuf>) {
         let open = |dir: &Path| Studio::open(dir, self.home.clone(), self.host.clone());
         let studio = match asked {
             Some(dir) => Some(open(&dir)),
@@ -32,22 +37,23 @@ impl Session {
                 [".".into()].into_iter().chain(self.home.recent_studios()).map(|dir| open(&dir)).find(Result::is_ok)
             }
         };
-        if let Some(Err(error)) = studio.map(|studio| self.show(app, studio?)) {
+        if let Some(Err(error)) = studio.map(|studio| self.show(studio?)) {
             *locked(&self.open) = Err(error);
         }
     }
 
     pub fn studio(&self) -> Result<Studio> {
-        let open = locked(&self.open);
-        let studio = open.as_ref().ok().and_then(Option::as_ref).map(|(studio, _)| studio.clone());
-        studio.ok_or_else(|| Error::not_found("no studio is open").hint("Open or make one first."))
+        Ok(self.opened()?.studio.clone())
     }
 
-    fn show(&self, app: &AppHandle, studio: Studio) -> Result<()> {
-        let app = app.clone();
-        let watch = Watch::start(&studio, move |change| _ = app.emit("changed", change))?;
+    fn opened(&self) -> Result<Arc<Open>> {
+        let open = locked(&self.open).as_ref().ok().and_then(Option::clone);
+        open.ok_or_else(|| Error::not_found("no studio is open").hint("Open or make one first."))
+    }
+
+    fn show(&self, studio: Studio) -> Result<()> {
         self.home.remember_studio(studio.library().root())?;
-        *locked(&self.open) = Ok(Some((studio, watch)));
+        *locked(&self.open) = Ok(Some(Arc::new(Open { studio, watch: Mutex::default() })));
         Ok(())
     }
 
@@ -83,8 +89,19 @@ pub async fn open_studio(app: AppHandle, path: Option<PathBuf>, create: bool, ex
         if examples {
             studio.add_examples()?;
         }
-        session.show(&app, studio)?;
+        session.show(studio)?;
         Ok(session.describe(&app))
+    })
+    .await
+}
+
+/// This takes longer the larger the studio is, so the page asks for it once it has something on screen.
+#[tauri::command]
+pub async fn watch_studio(app: AppHandle) -> Result<()> {
+    off_thread(move || {
+        let open = app.state::<Session>().opened()?;
+        *locked(&open.watch) = Some(Watch::start(&open.studio, move |change| _ = app.emit("changed", change))?);
+        Ok(())
     })
     .await
 }

@@ -39,7 +39,7 @@ export function useRead<N extends Name>(
 }
 
 /** Starts a read before anything is drawn that needs it. */
-export const readAhead = <N extends Name>(name: N, args: Args<N>) => void queries.prefetchQuery(queryOf(name, args));
+export const readAhead = <N extends Name>(name: N, args: Args<N>) => queries.prefetchQuery(queryOf(name, args));
 
 const PAGE = 100;
 
@@ -68,6 +68,7 @@ const STEADY: string[] = [
   "role_guides",
   "rubric_templates",
   "session",
+  "watch",
   "doctor",
   "harnesses",
   "inspect_origin",

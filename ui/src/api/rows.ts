@@ -1,25 +1,27 @@
 /** The list of all tasks. It is worked out whole once, and then row by row as tasks change. */
 
-import { useEffect } from "react";
-import { create } from "zustand";
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { toastError } from "../components/Toasts";
 import type { TaskRow } from "./generated";
 import { queries, refresh, useRead } from "./queries";
-import { call } from "./shell";
-
-/** Working out every row takes all the cores, so it waits until the last visit's rows are on screen. */
-const usePainted = create(() => false);
+import { call, shell } from "./shell";
 
 const KEY = ["task_rows", {}];
+
+/** Watching every folder and working out every row take all the cores, so the last visit's rows are drawn first. */
+async function watchOncePainted() {
+  await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+  await shell.watchStudio().catch(toastError);
+  // Nothing has reported what changed until now.
+  void refresh();
+  return true;
+}
 
 /** Until the rows have been worked out, those of the last visit stand in and `isPlaceholderData` says so. */
 export function useTaskRows(): ReturnType<typeof useRead<"task_rows">> {
   const last = useRead("last_rows", {});
-  const isKnown = !last.isPending;
-  useEffect(() => {
-    if (isKnown) requestAnimationFrame(() => setTimeout(() => usePainted.setState(true)));
-  }, [isKnown]);
-  const mayStart = usePainted() || (isKnown && !last.data?.length);
-  return useRead("task_rows", mayStart ? {} : null, { meanwhile: last.data?.length ? last.data : undefined });
+  const watch = useQuery({ queryKey: ["watch"], queryFn: last.isPending ? skipToken : watchOncePainted });
+  return useRead("task_rows", watch.data ? {} : null, { meanwhile: last.data?.length ? last.data : undefined });
 }
 
 const waiting = new Set<string>();

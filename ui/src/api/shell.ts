@@ -18,6 +18,7 @@ export const shell = {
   session: () => invoke<WindowSession>("session"),
   openStudio: (request: { path: string | null; create: boolean; examples: boolean }) =>
     invoke<WindowSession>("open_studio", request),
+  watchStudio: () => invoke<void>("watch_studio"),
   pick: (kind: "folder" | "file" | "save", title: string) => invoke<string | null>("pick", { kind, title }),
   notify: (title: string, body: string) => invoke<void>("notify", { title, body }),
   openInEditor: (path: string) => invoke<void>("open_in_editor", { path }),

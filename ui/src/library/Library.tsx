@@ -1,6 +1,6 @@
 import "./library.css";
 import { ChevronRight, Search, SearchX, Sparkles } from "lucide-react";
-import { useMemo, useRef, useState } from "react";
+import { useDeferredValue, useMemo, useRef, useState } from "react";
 import type { TaskRow, Verdict } from "../api/generated";
 import { useRead } from "../api/queries";
 import { useTaskRows } from "../api/rows";
@@ -35,7 +35,7 @@ export function Library() {
     <>
       <Header
         title="Library"
-        step={step}
+        step={sources.isPending ? undefined : step}
         note={
           rows.isPlaceholderData && (
             <span className="row faint small" aria-busy>
@@ -78,6 +78,7 @@ function Tasks({ all, checked }: { all: TaskRow[]; checked: boolean }) {
   const rows = all.filter((row) => isOn(shelf, row) && (fits(row, query) || hits.has(row.id)));
   const selected = Math.min(cursor, rows.length - 1);
   const row = rows[selected];
+  const previewed = useDeferredValue<TaskRow | undefined | null>(row, null);
   const hitIn = (task: TaskRow) => (fits(task, query) ? undefined : hits.get(task.id));
   const open = (task?: TaskRow) => task && goToPlace(task.id, hitIn(task) ?? { file: null });
 
@@ -128,7 +129,7 @@ function Tasks({ all, checked }: { all: TaskRow[]; checked: boolean }) {
       </div>
       <aside className="pane evidence" aria-label="About the selected task">
         <div className="scroll pad stack roomy">
-          {row && <Preview row={row} />}
+          {previewed && <Preview row={previewed} />}
           {checked && <Machine />}
         </div>
       </aside>

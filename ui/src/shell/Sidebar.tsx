@@ -1,5 +1,5 @@
 import { ChevronsUpDown, Database, Plus, Search } from "lucide-react";
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, useDeferredValue, useMemo } from "react";
 import icon from "../../../src-tauri/icons/icon.svg";
 import { useRunningRows } from "../api/changes";
 import { useJobs } from "../api/jobs";
@@ -85,7 +85,9 @@ function Tasks() {
   const { data } = useTaskRows();
   useRunningRows(data);
   const rows = useMemo(() => data?.filter((row) => !row.archived) ?? [], [data]);
-  if (rows.length === 0) return <div className="grow" />;
+  // The screen beside it is drawn first.
+  const isDue = useDeferredValue(true, false);
+  if (rows.length === 0 || !isDue) return <div className="grow" />;
   const screen = route.screen === "validate" || route.screen === "export" ? route.screen : "author";
   return (
     <VirtualList

@@ -7,8 +7,11 @@ import { forgetToasts } from "../components/Toasts";
 import { forgetRoutes } from "./route";
 
 const KEY = ["session"];
+const QUERY = { queryKey: KEY, queryFn: shell.session };
 
-export const useSession = () => useQuery<WindowSession, StudioError>({ queryKey: KEY, queryFn: shell.session });
+export const useSession = () => useQuery<WindowSession, StudioError>(QUERY);
+
+export const readSessionAhead = () => queries.prefetchQuery(QUERY);
 
 /** Leaves nothing of the last studio behind: typing is saved to it, and no undo can reach the next one. */
 export async function openStudio(path: string | null, { create = false, examples = false } = {}) {
