@@ -25,27 +25,31 @@ const FORMS: [(&str, &str, &str); 24] = [
     ("a Discord webhook", r"discord(?:app)?\.com/api/webhooks/", "[0-9]+/[A-Za-z0-9_-]{24,}"),
     ("a Stripe key", "[srp]k_(?:live|test)_|whsec_", "[A-Za-z0-9]{16,}"),
     ("an Anthropic key", "sk-ant-(?:[a-z]+[0-9]{2}-)?", "[A-Za-z0-9_-]{24,}"),
-    ("an OpenAI key", "sk-(?:proj-|svcacct-|admin-|or-v1-)?", "[A-Za-z0-9_-]{24,}"),
     ("a Google key", "AIza|GOCSPX-|ya29\\.", "[A-Za-z0-9_-]{24,}"),
-    ("a SendGrid key", r"SG\.", r"[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,}"),
     ("an npm token", "npm_", "[A-Za-z0-9]{30,}"),
     ("a PyPI token", "pypi-", "[A-Za-z0-9_-]{50,}"),
-    ("a Hugging Face token", "hf_", "[A-Za-z0-9]{30,}"),
     ("a Shopify token", "shp(?:at|ss|ca|pa)_", "[A-Za-z0-9]{32,}"),
     ("a DigitalOcean token", "do[opr]_v1_", "[a-f0-9]{40,}"),
     ("a Docker token", "dckr_pat_", "[A-Za-z0-9_-]{20,}"),
     ("a Square token", "sq0(?:atp|csp)-", "[A-Za-z0-9_-]{22,}"),
     ("a Mailgun key", "key-", "[a-f0-9]{32}"),
-    ("a Twilio key", "SK", "[a-f0-9]{32}"),
     ("a Vault token", r"hv[sb]\.", "[A-Za-z0-9_-]{24,}"),
     ("an Alibaba or Tencent Cloud key", "LTAI|AKID", "[A-Za-z0-9]{12,}"),
     ("an age key", "AGE-SECRET-KEY-1", "[A-Z0-9]{50,}"),
+    ("an OpenAI key", "sk-(?:proj-|svcacct-|admin-|or-v1-)?", "[A-Za-z0-9_-]{24,}"),
+    ("a SendGrid key", r"SG\.", r"[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,}"),
+    ("a Hugging Face token", "hf_", "[A-Za-z0-9]{30,}"),
+    ("a Twilio key", "SK", "[a-f0-9]{32}"),
     (WEB_TOKEN, "eyJ", r"[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{16,}"),
 ];
+const SHORT_PREFIXES: usize = 5;
 const WEB_TOKEN: &str = "a JSON web token";
 
-static ANY_FORM: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&FORMS.map(|(_, prefix, rest)| format!("(?:{prefix}){rest}")).join("|")));
+/// The last few prefixes are under four bytes long, and in one search with the rest would make it several times slower.
+static ANY_FORM: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+    let forms = FORMS.map(|(_, prefix, rest)| format!("(?:{prefix}){rest}"));
+    <[_; 2]>::from(forms.split_at(FORMS.len() - SHORT_PREFIXES)).map(|forms| pattern(&forms.join("|")))
+});
 /// The group that matches is the prefix, and its number tells the vendor.
 static PREFIX: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!("^(?:{})", FORMS.map(|(_, prefix, _)| format!("({prefix})")).join("|"))));
@@ -61,7 +65,8 @@ const LONGEST_PRIVATE_KEY: usize = 16 << 10;
 /// In order of position, and not overlapping.
 pub fn find(text: &str, setting: Setting) -> Vec<Secret> {
     let mut keys: Vec<_> = private_keys(text).collect();
-    keys.extend(ANY_FORM.find_iter(text).filter_map(|found| known_form(text, found.range(), setting)));
+    let formed = ANY_FORM.iter().flat_map(|forms| forms.find_iter(text));
+    keys.extend(formed.filter_map(|found| known_form(text, found.range(), setting)));
     if !setting.is_lock_file() {
         keys.extend(other_vendors(text));
     }
@@ -76,7 +81,8 @@ pub fn prefix_length(key: &str) -> usize {
         label.len() <= 7 && label.ends_with(['_', '-']) && label.bytes().all(|byte| !byte.is_ascii_uppercase())
     };
     let labelled = || key.split_inclusive(['_', '-']).take(2).take_while(is_label).map(str::len).sum();
-    let known = PREFIX.find(key).filter(|_| ANY_FORM.is_match(key)).map(|prefix| prefix.end());
+    let known =
+        PREFIX.find(key).filter(|_| ANY_FORM.iter().any(|forms| forms.is_match(key))).map(|prefix| prefix.end());
     known.unwrap_or_else(|| {
         if key.len() >= 32 && !key.contains(' ') && key.matches('-').count() < 4 { labelled() } else { 0 }
     })

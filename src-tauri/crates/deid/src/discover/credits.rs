@@ -27,7 +27,7 @@ enum Sign {
 }
 
 const SIGNS: [(Sign, &[&str]); 6] = [
-    (Sign::Copyright, &["copyright", "版权所有"]),
+    (Sign::Copyright, &["copyright", "©", "版权所有"]),
     (
         Sign::Author,
         &[
@@ -75,12 +75,7 @@ pub fn is_licence(path: &str) -> bool {
 
 impl Credits {
     pub fn read(&mut self, text: &str, setting: Setting) {
-        // One anchor as short as this would slow the search for them all.
-        let symbols = memchr::memmem::find_iter(text.as_bytes(), "©").map(|at| (Sign::Copyright, at..at + "©".len()));
-        let mut anchors = ANCHORS.find(text);
-        anchors.extend(symbols);
-        anchors.sort_by_key(|(_, range)| range.start);
-        for (sign, Range { start: at, end }) in anchors {
+        for (sign, Range { start: at, end }) in ANCHORS.find(text) {
             match sign {
                 Sign::Copyright => self.copyright(text, at, end, setting),
                 _ if setting.is_vendored => {}

@@ -4,13 +4,18 @@
 
 pub mod hosts;
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
+
+use foldhash::HashMap;
 
 /// One word a line, in lower case. A last character of `!`, `?` or `^` gives its [`Standing`].
 const DICTIONARY: &str = include_str!("dictionary.txt");
 
 /// The ordinary words of the MIT, ISC, BSD, Apache, GPL and Mozilla licences.
 const LICENCE_WORDS: &str = include_str!("licence-words.txt");
+
+const MOST_REMEMBERED: usize = 14_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
@@ -26,7 +31,20 @@ pub fn standing(word: &str) -> Option<Standing> {
     if word.len() > 24 || !word.is_ascii() {
         return None;
     }
-    Some(match look_up(DICTIONARY, &word.to_ascii_lowercase())? {
+    thread_local! {
+        /// The same few words are asked about in file after file.
+        static ASKED: RefCell<HashMap<String, Option<Standing>>> = RefCell::default();
+    }
+    ASKED.with_borrow_mut(|asked| {
+        if asked.len() == MOST_REMEMBERED {
+            asked.clear();
+        }
+        *asked.entry(word.to_ascii_lowercase()).or_insert_with_key(|word| listed_standing(word))
+    })
+}
+
+fn listed_standing(word: &str) -> Option<Standing> {
+    Some(match look_up(DICTIONARY, word)? {
         "!" => Standing::Language,
         "?" => Standing::Rare,
         "^" => Standing::Name,
