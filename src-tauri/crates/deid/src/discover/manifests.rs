@@ -7,6 +7,7 @@ use serde_json::Value;
 use taskwright_model::Result;
 
 use super::credits::{is_licence, is_open_licence};
+use super::setup_py;
 use crate::detect::pattern;
 use crate::setting::{Setting, file_name};
 
@@ -93,7 +94,11 @@ impl Manifests {
                 file.fields(text);
                 file.listed(text, r#"(?m)(?:^ *gem|_dependency)[ (]+["']([^"']+)["'](?:.*(?:git|github|source|path): *["']([^"']+))?"#);
             }
-            "setup.py" | "setup.cfg" | "tox.ini" | "PKG-INFO" => {
+            "setup.py" => {
+                file.fields(text);
+                setup_py::requirements(text).for_each(|line| file.requirement(line, None));
+            }
+            "setup.cfg" | "tox.ini" | "PKG-INFO" => {
                 file.fields(text);
                 file.python_lists(text);
             }
@@ -252,17 +257,11 @@ impl Manifest<'_> {
     }
 
     fn python_lists(&mut self, text: &str) {
-        static LIST: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"(?m)(?:_requires?|^deps) *= *(\[[^\]]*\]|\{[^}]*\}|.*(?:\r?\n[ \t]+.*)*)|^Requires-Dist: (.*)")
-        });
+        static LIST: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(?m)(?:_requires?|^deps) *= *(.*(?:\r?\n[ \t]+.*)*)|^Requires-Dist: (.*)"));
         for groups in LIST.captures_iter(text) {
             let list = groups.get(1).or(groups.get(2)).map_or("", |list| list.as_str());
-            if self.path.ends_with(".py") {
-                list.split(['"', '\'']).skip(1).step_by(2).for_each(|line| self.requirement(line, None));
-            } else {
-                list.lines()
-                    .for_each(|line| self.requirement(line.split_once(": ").map_or(line, |(_, rest)| rest), None));
-            }
+            list.lines().for_each(|line| self.requirement(line.split_once(": ").map_or(line, |(_, rest)| rest), None));
         }
     }
 

@@ -3,6 +3,7 @@
 pub mod credits;
 pub mod manifests;
 pub mod people;
+mod setup_py;
 
 use std::collections::HashSet;
 
