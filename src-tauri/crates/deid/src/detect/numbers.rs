@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use taskwright_decode::sieve::{is_digit, positions};
 
 use super::{Detectors, pattern};
 use crate::finding::{PrivateKind, Record};
@@ -32,7 +33,10 @@ const TEST_CARDS: &str = "4111111111111111 4242424242424242 4012888888881881 555
 pub fn find(detectors: &Detectors, text: &str, setting: Setting, found: &mut Vec<Record>) {
     let bytes = text.as_bytes();
     let (mut at, mut read_up_to) = (0, 0);
-    while let Some(digit) = next_digit(bytes, at) {
+    for digit in positions(bytes, |_, byte| is_digit(byte)) {
+        if digit < at {
+            continue;
+        }
         let word = spelling::grown(text, digit..digit + 1, |byte| byte.is_ascii_alphanumeric());
         at = word.end;
         match word.len() {
@@ -56,13 +60,6 @@ pub fn find(detectors: &Detectors, text: &str, setting: Setting, found: &mut Vec
             found.extend(numbers.filter_map(|range| classify(text, range, setting)));
         }
     }
-}
-
-fn next_digit(bytes: &[u8], from: usize) -> Option<usize> {
-    // Whole blocks are tested at once, which the compiler turns into a few vector instructions.
-    let has_none = |block: &&[u8; 32]| !block.iter().fold(false, |any, byte| any | byte.is_ascii_digit());
-    let start = from + 32 * bytes[from..].as_chunks::<32>().0.iter().take_while(has_none).count();
-    bytes[start..].iter().position(u8::is_ascii_digit).map(|at| start + at)
 }
 
 fn classify(text: &str, range: Range<usize>, setting: Setting) -> Option<Record> {
