@@ -67,7 +67,8 @@ impl Store {
         let listing = files::read(&path)?.ok_or_else(|| {
             Error::not_found(format!("snapshot {} is missing", digest.short())).in_file(&path).hint(restore)
         })?;
-        let mut lines = str::from_utf8(&listing).unwrap_or_default().lines();
+        let listing = String::from_utf8_lossy(&listing);
+        let mut lines = listing.lines();
         let format = lines.next().and_then(|header| header.strip_prefix("format ")?.parse().ok());
         files::check_format(format.unwrap_or(FORMAT), &path)?;
         let tree: Option<Tree> = lines.map(|line| self.parse_line(line)).collect();
@@ -80,9 +81,7 @@ impl Store {
         let mode = fields.next().and_then(|mode| MODES.iter().find(|(_, name)| *name == mode))?.0;
         let digest = fields.next()?.parse().ok()?;
         let blob = Blob::stored(self.objects.clone(), digest, fields.next()?.parse().ok()?);
-        let path = fields.next()?;
-        let path = if path.contains('\\') { TreePath::new(Vec::unescape_bytes(path)) } else { TreePath::new(path) };
-        Some((path.ok()?, Entry { mode, blob }))
+        Some((TreePath::new(Vec::unescape_bytes(fields.next()?)).ok()?, Entry { mode, blob }))
     }
 
     pub fn trees(&self) -> Result<Vec<Digest>> {

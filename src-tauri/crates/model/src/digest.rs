@@ -63,9 +63,7 @@ fn is_unset(value: &Value) -> bool {
 
 impl Display for Digest {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut digits = [0; 64];
-        hex::encode_to_slice(self.0, &mut digits).map_err(|_| fmt::Error)?;
-        out.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
+        out.write_str(&hex::encode(self.0))
     }
 }
 

@@ -92,17 +92,16 @@ pub fn is_among(word: &str, list: &str) -> bool {
 
 /// The mark that follows `key` on its line of `list`.
 fn look_up(list: &'static str, key: &str) -> Option<&'static str> {
-    let (bytes, mut left) = (list.as_bytes(), 0..list.len());
-    // Lines are so short that plain loops beat `memchr` and `memcmp`.
-    while !left.is_empty() {
-        let middle = left.start.midpoint(left.end);
-        let start = bytes[..middle].iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
-        let end = middle + bytes[middle..].iter().position(|byte| *byte == b'\n')?;
-        let mark = end - usize::from(matches!(bytes[end - 1], b'!' | b'?' | b'^'));
-        match key.bytes().cmp(bytes[start..mark].iter().copied()) {
-            Ordering::Equal => return Some(&list[mark..end]),
-            Ordering::Less => left.end = start,
-            Ordering::Greater => left.start = end + 1,
+    let mut rest = list;
+    while !rest.is_empty() {
+        let start = memchr::memrchr(b'\n', &rest.as_bytes()[..rest.len() / 2]).map_or(0, |at| at + 1);
+        let end = start + memchr::memchr(b'\n', &rest.as_bytes()[start..])?;
+        let (listed, mark) =
+            rest[start..end].split_at(end - start - usize::from(rest[..end].ends_with(['!', '?', '^'])));
+        match key.cmp(listed) {
+            Ordering::Equal => return Some(mark),
+            Ordering::Less => rest = &rest[..start],
+            Ordering::Greater => rest = &rest[end + 1..],
         }
     }
     None
