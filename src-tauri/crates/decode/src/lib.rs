@@ -5,7 +5,6 @@
 mod containers;
 mod format;
 mod reader;
-pub mod sieve;
 mod strings;
 #[cfg(test)]
 mod tests;
@@ -14,6 +13,7 @@ mod walk;
 
 pub use format::is_blank;
 pub use reader::*;
+pub use taskwright_sieve as sieve;
 pub use walk::{MAX_DEPTH, MAX_EXPANSION, MAX_FILE, MAX_MEMBERS};
 
 /// Shows `reader` everything in the file `name`, and gives the file back with the reader's edits made.

@@ -69,7 +69,8 @@ pub fn runs(bytes: &[u8], shortest_delimited: usize, shortest: usize) -> Vec<Run
     }
 
     let mut at = 0;
-    while at < bytes.len() {
+    while let Some(ahead) = bytes.get(at + 1..).and_then(|rest| memchr::memchr(0, rest)) {
+        at += ahead;
         let letters = bytes[at..].chunks_exact(2).map_while(|pair| match pair {
             [letter @ b' '..=b'~', 0] => Some(char::from(*letter)),
             _ => None,

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{BIG5, EUC_KR, Encoding, GBK, SHIFT_JIS};
 use simdutf8::basic::from_utf8;
-
-use crate::sieve::{positions, within};
+use taskwright_sieve::{positions, within};
 
 /// How much of a file is looked at to tell text from binary data.
 const SAMPLE: usize = 16 << 10;

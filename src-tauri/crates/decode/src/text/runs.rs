@@ -5,13 +5,14 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::GeneralPurpose;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE, URL_SAFE_NO_PAD};
+use taskwright_sieve::{AsciiSet, Bits};
 
 use super::charset::Charset;
 use crate::format::Format;
-use crate::sieve::{is_digit, is_letter, positions, within};
 use crate::walk::Walk;
 use crate::{Edit, Place, Rewritten, Role};
 
+const ALPHABET: AsciiSet = AsciiSet::ALPHANUMERIC.and(AsciiSet::of(b"+/-_"));
 const SHORTEST_BASE64: usize = 8;
 const SHORTEST_HEX: usize = 12;
 /// A line of wrapped base64 is at least this wide.
@@ -79,15 +80,17 @@ fn may_hold_something(head: &[u8]) -> bool {
 fn runs(text: &str) -> Vec<Run<'_>> {
     let bytes = text.as_bytes();
     let mut runs = Vec::new();
-    let mut at = 0;
-    // Encoded text is next to never in lower-case letters alone, and most long words are.
-    let is_telling = |before, byte| is_in_alphabet(before) & (within(byte, b'A', b'Z') | is_digit(byte));
-    for sign in positions(bytes, is_telling) {
-        if sign <= at {
+    let (mut at, mut sign) = (0, 0);
+    let signs = Bits::of(bytes, AsciiSet::CAPITALS.and(AsciiSet::DIGITS));
+    for Range { start, end } in Bits::of(bytes, ALPHABET).runs::<SHORTEST_BASE64>() {
+        let mut start = start.max(at);
+        // Encoded text is next to never in lower-case letters alone, and most long words are.
+        if sign <= start {
+            sign = signs.next_set(start + 1).unwrap_or(bytes.len());
+        }
+        if sign >= end {
             continue;
         }
-        let mut start = sign - bytes[at..sign].iter().rev().take_while(|byte| is_in_alphabet(**byte)).count();
-        let end = alphabet_end(bytes, sign);
         start += usize::from(bytes[..start].ends_with(b"\\"));
         at = end;
         if let Some(run) = decode(text, start..end) {
@@ -107,13 +110,8 @@ fn runs(text: &str) -> Vec<Run<'_>> {
     runs
 }
 
-#[inline(always)]
-fn is_in_alphabet(byte: u8) -> bool {
-    is_letter(byte) | within(byte, b'/', b'9') | (byte == b'+') | (byte == b'-') | (byte == b'_')
-}
-
 fn alphabet_end(bytes: &[u8], start: usize) -> usize {
-    start + bytes[start..].iter().take_while(|byte| is_in_alphabet(**byte)).count()
+    start + bytes[start..].iter().take_while(|byte| ALPHABET.contains(**byte)).count()
 }
 
 fn decode(text: &str, first: Range<usize>) -> Option<Run<'_>> {

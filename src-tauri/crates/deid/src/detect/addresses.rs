@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::Anchors;
+use super::{Anchors, Sifted};
 use crate::discover::people;
 use crate::finding::{PrivateKind, Record};
 use crate::search::{Needle, Rule};
@@ -18,14 +18,15 @@ const NOBODY: &str = "user username test tester foo bar email mail me you your n
 const PRIVATE_ENDINGS: &str = ".internal .corp .lan .local .intra .priv .amazonaws.com .atlassian.net .mongodb.net \
     .windows.net .herokuapp.com .azurewebsites.net .okta.com .slack.com .sentry.io .cloudfront.net .aliyuncs.com";
 
-static HOST_SIGNS: LazyLock<Anchors<()>> =
+pub static ANCHORS: LazyLock<Anchors<()>> =
     LazyLock::new(|| Anchors::new(&[((), &PRIVATE_ENDINGS.split(' ').collect::<Vec<_>>())]));
 
-pub fn find(text: &str, setting: Setting, found: &mut Vec<Record>) {
+pub fn find(sifted: &Sifted, setting: Setting, found: &mut Vec<Record>) {
+    let text = sifted.text;
     for at in memchr::memchr_iter(b'@', text.as_bytes()) {
         around_at_sign(text, at, setting, found);
     }
-    for ((), sign) in HOST_SIGNS.find(text) {
+    for ((), sign) in ANCHORS.find(sifted) {
         let range = host_around(text, sign);
         if is_used_as_host(text, range.clone(), setting) {
             found.extend(private_host(&text[range], setting));

@@ -1,40 +1,46 @@
 //! A search for the few words, in any case, around which a closer look is worth its time.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use taskwright_sieve::Openings;
 
-/// The library's vector search looks at as many bytes as its shortest word has, up to this many. With fewer it stops
-/// far more often, so short words are sought apart from the rest.
-const LONG_WORD: usize = 4;
+use super::Sifted;
 
 /// Each word is a sign of some `S`.
-pub struct Anchors<S>(Vec<(AhoCorasick, Vec<S>)>);
+pub struct Anchors<S> {
+    /// By their first byte, and the longest first.
+    words: Vec<Vec<(Box<[u8]>, S)>>,
+}
 
 impl<S: Copy> Anchors<S> {
-    /// The words are in lower case.
     pub fn new(groups: &[(S, &[&str])]) -> Self {
-        let all = groups.iter().flat_map(|(sign, words)| words.iter().map(|word| (*word, *sign)));
-        let (long, short): (Vec<_>, Vec<_>) = all.partition(|(word, _)| word.len() >= LONG_WORD);
-        let search = |words: Vec<(&str, S)>| {
-            let (words, signs): (Vec<_>, _) = words.into_iter().unzip();
-            let mut builder = AhoCorasick::builder();
-            builder.match_kind(MatchKind::LeftmostLongest).kind(Some(AhoCorasickKind::DFA));
-            (builder.build(words).expect("the anchors are fixed"), signs)
-        };
-        Self([long, short].into_iter().filter(|words| !words.is_empty()).map(search).collect())
+        Self::of(groups.iter().flat_map(|(sign, words)| words.iter().map(|word| (word.as_bytes(), *sign))))
+    }
+
+    pub fn of<'a>(all: impl IntoIterator<Item = (&'a [u8], S)>) -> Self {
+        let mut words = vec![Vec::new(); 256];
+        for (word, sign) in all {
+            words[usize::from(word[0].to_ascii_lowercase())].push((Box::<[u8]>::from(word), sign));
+        }
+        words.iter_mut().for_each(|words| words.sort_by_key(|(word, _)| Reverse(word.len())));
+        Self { words }
+    }
+
+    pub fn add_to(&self, openings: &mut Openings) {
+        self.words.iter().flatten().for_each(|(word, _)| openings.add(word));
     }
 
     /// In order, and not overlapping.
-    pub fn find(&self, text: &str) -> Vec<(S, Range<usize>)> {
-        // The library uses vector instructions only when it need not ignore case, and the copy costs far less.
-        let lower = text.to_ascii_lowercase();
-        let mut found = Vec::new();
-        for (search, signs) in &self.0 {
-            found.extend(search.find_iter(&lower).map(|word| (signs[word.pattern()], word.range())));
-        }
-        found.sort_by_key(|(_, range)| range.start);
-        found.dedup_by(|(_, later), (_, earlier)| later.start < earlier.end);
-        found
+    pub fn find(&self, sifted: &Sifted) -> impl Iterator<Item = (S, Range<usize>)> {
+        let mut done = 0;
+        sifted.openings.iter().filter_map(move |&at| {
+            let rest = &sifted.text.as_bytes()[at..];
+            let is_here = |word: &[u8]| rest.get(..word.len()).is_some_and(|found| found.eq_ignore_ascii_case(word));
+            let words = &self.words[usize::from(rest[0].to_ascii_lowercase())];
+            let (word, sign) = words.iter().find(|(word, _)| at >= done && is_here(word))?;
+            done = at + word.len();
+            Some((*sign, at..done))
+        })
     }
 }

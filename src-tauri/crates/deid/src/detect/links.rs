@@ -1,8 +1,9 @@
 //! URLs that lead back to the company: trackers, badges, shared documents and its own repositories.
 
-use memchr::memmem;
+use std::ops::Range;
+use std::sync::LazyLock;
 
-use super::Detectors;
+use super::{Anchors, Detectors, Sifted};
 use super::addresses::{domain, host_of, private_host};
 use crate::finding::{PrivateKind, Record};
 use crate::search::Rule;
@@ -16,6 +17,8 @@ const BADGES: &str = "shields.io badgen.net fury.io codecov.io coveralls.io trav
     appveyor.com codeclimate.com sonarcloud.io snyk.io";
 const DATABASES: &str =
     "postgres postgresql mysql mariadb mongodb srv redis rediss amqp amqps ldap ldaps sqlserver smtp kafka";
+
+pub static ANCHORS: LazyLock<Anchors<()>> = LazyLock::new(|| Anchors::new(&[((), &["://"])]));
 
 /// `owner/name` on a forge or on a company's own server.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,12 +47,13 @@ fn link(url: &str, why: &str) -> Record {
     Record::new(PrivateKind::Link, url.split_once("://").map_or(url, |(_, rest)| rest), why).sought(Rule::Literal)
 }
 
-pub fn find(detectors: &Detectors, text: &str, setting: Setting, found: &mut Vec<Record>) {
+pub fn find(detectors: &Detectors, sifted: &Sifted, setting: Setting, found: &mut Vec<Record>) {
+    let text = sifted.text;
     if setting.name() == ".gitmodules" {
         let urls = text.lines().filter_map(|line| line.trim().strip_prefix("url")?.trim().strip_prefix('='));
         found.extend(urls.map(|url| link(url.trim(), "is the URL of a submodule")));
     }
-    for at in memmem::find_iter(text.as_bytes(), "://") {
+    for ((), Range { start: at, .. }) in ANCHORS.find(sifted) {
         let ends = |letter: char| !letter.is_ascii_graphic() || "\"'`<>()[]{}|\\".contains(letter);
         let url =
             line_after(text, at).split(ends).next().unwrap_or_default().trim_end_matches(['.', ',', ';', ':', '!']);

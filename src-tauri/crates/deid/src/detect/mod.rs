@@ -6,6 +6,7 @@ mod links;
 mod numbers;
 mod passwords;
 pub mod secrets;
+mod sifted;
 mod strength;
 mod vendor_keys;
 
@@ -20,6 +21,7 @@ pub use self::addresses::{domain, email, host_of};
 pub(crate) use self::anchors::Anchors;
 pub use self::links::Repository;
 pub use self::numbers::{iban_check_digits, luhn_check_digit, national_id_check_digit};
+pub use self::sifted::Sifted;
 pub use self::vendor_keys::prefix_length;
 use crate::finding::{PrivateKind, Record};
 use crate::search::Rule;
@@ -54,8 +56,9 @@ pub struct Detectors {
 }
 
 impl Detectors {
-    pub fn read(&self, text: &str, setting: Setting, found: &mut Vec<Record>) {
-        found.extend(secrets::find(text, setting).into_iter().map(|secret| secret.record(text, setting)));
+    pub fn read(&self, sifted: &Sifted, setting: Setting, found: &mut Vec<Record>) {
+        let text = sifted.text;
+        found.extend(secrets::in_sifted(sifted, setting).into_iter().map(|secret| secret.record(text, setting)));
         for (name, regex) in &self.patterns {
             let values = regex.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(0)));
             for value in values.filter(|value| crate::spelling::letters(value.as_str()).count() > 1) {
@@ -70,9 +73,9 @@ impl Detectors {
         if setting.is_vendored {
             return;
         }
-        links::find(self, text, setting, found);
+        links::find(self, sifted, setting, found);
         if !setting.is_lock_file() {
-            addresses::find(text, setting, found);
+            addresses::find(sifted, setting, found);
             numbers::find(self, text, setting, found);
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use taskwright_decode::sieve::{is_digit, positions};
+use taskwright_sieve::{AsciiSet, Bits};
 
 use super::{Detectors, pattern};
 use crate::finding::{PrivateKind, Record};
@@ -32,11 +32,9 @@ const TEST_CARDS: &str = "4111111111111111 4242424242424242 4012888888881881 555
 
 pub fn find(detectors: &Detectors, text: &str, setting: Setting, found: &mut Vec<Record>) {
     let bytes = text.as_bytes();
+    let digits = Bits::of(bytes, AsciiSet::DIGITS);
     let (mut at, mut read_up_to) = (0, 0);
-    for digit in positions(bytes, |_, byte| is_digit(byte)) {
-        if digit < at {
-            continue;
-        }
+    while let Some(digit) = digits.next_set(at) {
         let word = spelling::grown(text, digit..digit + 1, |byte| byte.is_ascii_alphanumeric());
         at = word.end;
         match word.len() {
@@ -53,7 +51,7 @@ pub fn find(detectors: &Detectors, text: &str, setting: Setting, found: &mut Vec
         let span = &bytes[digit..digit + bytes[digit..].iter().take_while(is_in_number).count()];
         read_up_to = digit + span.len();
         let count = |class: fn(&&u8) -> bool| span.iter().filter(class).count();
-        if count(|byte| byte.is_ascii_digit()) >= 9 || count(|byte| **byte == b'.') >= 3 {
+        if span.len() >= 7 && (count(|byte| byte.is_ascii_digit()) >= 9 || count(|byte| **byte == b'.') >= 3) {
             let start = text.ceil_char_boundary(digit.saturating_sub(2));
             let numbers =
                 NUMBER.find_iter(&text[start..read_up_to]).map(|number| start + number.start()..start + number.end());

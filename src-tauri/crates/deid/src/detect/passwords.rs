@@ -9,13 +9,13 @@ use regex::Regex;
 
 use super::secrets::{Secret, Strength};
 use super::strength::{Slot, classes, grade};
-use super::{Anchors, pattern};
+use super::{Anchors, Sifted, pattern};
 use crate::setting::{Setting, Zone};
 use crate::spelling::{self, line_after, line_before};
 use crate::words::{hosts, is_among, is_ordinary};
 
 #[derive(Clone, Copy)]
-enum Sign {
+pub enum Sign {
     Name,
     Url,
     Header,
@@ -57,7 +57,7 @@ const SIGNS: [(Sign, &[&str]); 6] = [
     (Sign::Command, &["mysql", "mariadb", "sshpass", "curl ", "redis-cli", "docker login", "mongo"]),
 ];
 
-static ANCHORS: LazyLock<Anchors<Sign>> = LazyLock::new(|| Anchors::new(&SIGNS));
+pub static ANCHORS: LazyLock<Anchors<Sign>> = LazyLock::new(|| Anchors::new(&SIGNS));
 
 /// From the end of a name to the start of its value.
 static JOINT: LazyLock<Regex> = LazyLock::new(|| {
@@ -68,11 +68,12 @@ static JOINT: LazyLock<Regex> = LazyLock::new(|| {
 });
 static LITERAL: LazyLock<Regex> = LazyLock::new(|| pattern(r#""([^"\\]*)"|'([^'\\]*)'"#));
 
-pub fn find(text: &str, setting: Setting) -> Vec<Secret> {
+pub fn find(sifted: &Sifted, setting: Setting) -> Vec<Secret> {
+    let text = sifted.text;
     let reader = Reader { text, setting };
     let mut secrets = Vec::new();
     let mut named_up_to = 0;
-    for (sign, Range { start: at, end }) in ANCHORS.find(text) {
+    for (sign, Range { start: at, end }) in ANCHORS.find(sifted) {
         secrets.extend(match sign {
             Sign::Name if at < named_up_to => None,
             Sign::Name => {

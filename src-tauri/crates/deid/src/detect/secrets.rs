@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{passwords, vendor_keys};
+use super::{Sifted, passwords, vendor_keys};
 use crate::finding::{PrivateKind, Record};
 use crate::search::{Needle, Rule};
 use crate::setting::Setting;
@@ -28,14 +28,18 @@ pub struct Secret {
 }
 
 pub fn find(text: &str, setting: Setting) -> Vec<Secret> {
-    let mut secrets = vendor_keys::find(text, setting);
+    in_sifted(&Sifted::new(text), setting)
+}
+
+pub fn in_sifted(sifted: &Sifted, setting: Setting) -> Vec<Secret> {
+    let mut secrets = vendor_keys::find(sifted, setting);
     let keys: Vec<_> = secrets.iter().map(|key| key.range.clone()).collect();
     let is_key = |range: &Range<usize>| {
         let next = keys.partition_point(|key| key.end <= range.start);
         keys.get(next).is_some_and(|key| key.start < range.end)
     };
-    secrets.extend(passwords::find(text, setting).into_iter().filter(|password| !is_key(&password.range)));
-    secrets.retain(|secret| !is_fake(&text[secret.range.clone()]));
+    secrets.extend(passwords::find(sifted, setting).into_iter().filter(|password| !is_key(&password.range)));
+    secrets.retain(|secret| !is_fake(&sifted.text[secret.range.clone()]));
     secrets
 }
 

@@ -8,8 +8,10 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use memchr::memmem;
 use redact_secret::{BuiltInRegistry, DefaultPolicy};
 use regex::Regex;
+use regex_syntax::hir::literal::Extractor;
+use taskwright_sieve::{AsciiSet, Bits};
 
-use super::pattern;
+use super::{Anchors, Sifted, pattern};
 use super::secrets::{Secret, Strength};
 use super::strength::is_made_up;
 use crate::setting::Setting;
@@ -45,7 +47,20 @@ const FORMS: [(&str, &str, &str); 24] = [
 const SHORT_PREFIXES: usize = 5;
 const WEB_TOKEN: &str = "a JSON web token";
 
-/// The last few prefixes are under four bytes long, and in one search with the rest would make it several times slower.
+#[derive(Clone, Copy)]
+pub enum Sign {
+    Form,
+    PrivateKey,
+}
+
+pub static ANCHORS: LazyLock<Anchors<Sign>> = LazyLock::new(|| {
+    let spelled = FORMS.map(|(_, prefix, _)| Extractor::new().extract(&regex_syntax::parse(prefix).expect("it is fixed")));
+    let prefixes = spelled.iter().flat_map(|prefixes| prefixes.literals().expect("each form has a few prefixes"));
+    let prefixes = prefixes.map(|prefix| (prefix.as_bytes(), Sign::Form));
+    Anchors::of(prefixes.chain([(&b"BEGIN "[..], Sign::PrivateKey)]))
+});
+/// The last few prefixes also end ordinary words, as `sk-` does `task-`. In one search with the rest, such a match would
+/// swallow a key that follows it.
 static ANY_FORM: LazyLock<[Regex; 2]> = LazyLock::new(|| {
     let forms = FORMS.map(|(_, prefix, rest)| format!("(?:{prefix}){rest}"));
     <[_; 2]>::from(forms.split_at(FORMS.len() - SHORT_PREFIXES)).map(|forms| pattern(&forms.join("|")))
@@ -63,10 +78,20 @@ const SHORTEST_RUN: usize = 16;
 const LONGEST_PRIVATE_KEY: usize = 16 << 10;
 
 /// In order of position, and not overlapping.
-pub fn find(text: &str, setting: Setting) -> Vec<Secret> {
-    let mut keys: Vec<_> = private_keys(text).collect();
-    let formed = ANY_FORM.iter().flat_map(|forms| forms.find_iter(text));
-    keys.extend(formed.filter_map(|found| known_form(text, found.range(), setting)));
+pub fn find(sifted: &Sifted, setting: Setting) -> Vec<Secret> {
+    let text = sifted.text;
+    let (mut keys, mut read_up_to) = (Vec::new(), 0);
+    for (sign, Range { start, .. }) in ANCHORS.find(sifted) {
+        match sign {
+            Sign::PrivateKey => keys.extend(private_key(text, start)),
+            Sign::Form if start < read_up_to || !spelling::is_word_edge(text, start) => {}
+            Sign::Form => {
+                read_up_to = start + text.as_bytes()[start..].iter().take_while(|byte| byte.is_ascii_graphic()).count();
+                let formed = ANY_FORM.iter().flat_map(|forms| forms.find_iter(&text[start..read_up_to]));
+                keys.extend(formed.filter_map(|key| known_form(text, start + key.start()..start + key.end(), setting)));
+            }
+        }
+    }
     if !setting.is_lock_file() {
         keys.extend(other_vendors(text));
     }
@@ -115,11 +140,11 @@ fn is_sample_token(token: &str, setting: Setting) -> bool {
     has("\"John Doe\"") || setting.is_test_code() && !has("\"iss\"") && !has("\"aud\"")
 }
 
-fn private_keys(text: &str) -> impl Iterator<Item = Secret> {
-    static HEADER: LazyLock<Regex> = LazyLock::new(|| pattern("BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"));
+fn private_key(text: &str, at: usize) -> Option<Secret> {
+    static HEADER: LazyLock<Regex> = LazyLock::new(|| pattern("^BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"));
     static DIGITS: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Za-z0-9+/]{24,}"));
-    HEADER.find_iter(text).filter_map(|header| {
-        let rest = &text[header.end()..text.floor_char_boundary(header.end() + LONGEST_PRIVATE_KEY)];
+    let opened = at + HEADER.find(&text[at..])?.end();
+        let rest = &text[opened..text.floor_char_boundary(opened + LONGEST_PRIVATE_KEY)];
         let closed = rest.find("----").map(|end| &rest[..end]);
         let first =
             DIGITS.find(closed.unwrap_or(rest)).filter(|first| first.start() < 300 && !is_made_up(first.as_str()))?;
@@ -133,35 +158,23 @@ fn private_keys(text: &str) -> impl Iterator<Item = Secret> {
         while let Some(shorter) = body.strip_suffix("\\n").or(body.strip_suffix("\\r")) {
             body = shorter;
         }
-        let start = header.end() + start;
+        let start = opened + start;
         Some(Secret::new(start..start + body.len(), Strength::Certain, "is a private key"))
-    })
 }
 
 /// The long tail of vendors. The library is slow, so it is shown only the lines that hold a generated run.
 fn other_vendors(text: &str) -> Vec<Secret> {
-    let bytes = text.as_bytes();
-    let mut keys = Vec::new();
-    let mut at = SHORTEST_RUN - 1;
-    while at < bytes.len() {
-        // A run that is long enough covers one of the bytes that this steps on, and a byte half a run away.
-        let half =
-            |index: Option<usize>| index.and_then(|index| bytes.get(index)).is_some_and(u8::is_ascii_alphanumeric);
-        if !half(Some(at)) || !half(at.checked_sub(SHORTEST_RUN / 2)) && !half(Some(at + SHORTEST_RUN / 2)) {
-            at += SHORTEST_RUN;
-            continue;
-        }
-        let run = spelling::grown(text, at..at, |byte| byte.is_ascii_alphanumeric());
-        at = run.end + SHORTEST_RUN;
+    let (mut keys, mut at) = (Vec::new(), 0);
+    for run in Bits::of(text.as_bytes(), AsciiSet::ALPHANUMERIC).runs::<SHORTEST_RUN>() {
         let is_blob = || {
             spelling::grown(text, run.clone(), |byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte)).len() > 300
         };
-        if run.len() < SHORTEST_RUN || !looks_random(&text[run.clone()]) || is_blob() {
+        if run.end <= at || !looks_random(&text[run.clone()]) || is_blob() {
             continue;
         }
         let line = spelling::line_around(text, run.start);
         let start = run.start - spelling::line_before(text, run.start).len();
-        at = at.max(start + line.len() / 2);
+        at = start + line.len() / 2;
         let found = OTHER_VENDORS.as_ref().and_then(|registry| registry.scan(line, &DefaultPolicy).ok());
         for key in found.iter().flatten().filter(|key| !OURS_INSTEAD.contains(&key.detector())) {
             let range = start + key.range().start()..start + key.range().end();

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::people::{self, Circle, credited, handle};
-use crate::detect::{Anchors, pattern};
+use crate::detect::{Anchors, Sifted, pattern};
 use crate::finding::{PrivateKind, Record};
 use crate::search::Rule;
 use crate::setting::{Setting, Zone};
@@ -17,7 +17,7 @@ use crate::words::{self, Standing, is_among};
 pub const TEAM_SIZE: usize = 50;
 
 #[derive(Clone, Copy)]
-enum Sign {
+pub enum Sign {
     Copyright,
     Author,
     Thanks,
@@ -50,7 +50,7 @@ const SIGNS: [(Sign, &[&str]); 6] = [
     (Sign::Todo, &["todo(", "fixme("]),
 ];
 
-static ANCHORS: LazyLock<Anchors<Sign>> = LazyLock::new(|| Anchors::new(&SIGNS));
+pub static ANCHORS: LazyLock<Anchors<Sign>> = LazyLock::new(|| Anchors::new(&SIGNS));
 
 /// A copyright line that came with someone's code, unless its holder turns out to be one of the owners.
 pub struct Notice {
@@ -74,8 +74,9 @@ pub fn is_licence(path: &str) -> bool {
 }
 
 impl Credits {
-    pub fn read(&mut self, text: &str, setting: Setting) {
-        for (sign, Range { start: at, end }) in ANCHORS.find(text) {
+    pub fn read(&mut self, sifted: &Sifted, setting: Setting) {
+        let text = sifted.text;
+        for (sign, Range { start: at, end }) in ANCHORS.find(sifted) {
             match sign {
                 Sign::Copyright => self.copyright(text, at, end, setting),
                 _ if setting.is_vendored => {}

@@ -8,17 +8,17 @@ mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use aho_corasick::AhoCorasick;
 use rayon::prelude::*;
 use taskwright_decode::{Place, Reader, Role};
 use taskwright_model::{Entry, Job, Result, TreePath};
+use taskwright_sieve::Openings;
 
 pub use self::readers::content_key;
 use self::readers::{Counted, Counter, Learned, Learner};
 use self::third_parties::Usages;
 pub use self::vocabulary::Vocabulary;
 use crate::choices::Choices;
-use crate::detect::{Detectors, Repository};
+use crate::detect::{Detectors, Repository, Sifted};
 use crate::discover::credits::{self, Notice};
 use crate::discover::manifests::{self, Manifests};
 use crate::discover::{self, people::Circle};
@@ -179,7 +179,7 @@ impl<'a> Scan<'a> {
                     has_escapes: false,
                 };
                 vocabulary.learn(path);
-                detectors.read(path, Setting::FRAGMENT, &mut learner.learned.records);
+                detectors.read(&Sifted::new(path), Setting::FRAGMENT, &mut learner.learned.records);
                 learner.read(bytes)
             };
             for (number, Learned { records, credits, has_layers }) in
@@ -335,11 +335,12 @@ impl<'a> Scan<'a> {
         let names: Vec<_> = names.map(|name| &name[..stem(name)]).collect();
         let mut named: HashSet<usize> =
             (0..names.len()).filter(|at| Setting::of(&self.records[candidates[*at]].first).is_test_code()).collect();
-        if let Some(search) = AhoCorasick::new(&names).ok().filter(|_| !names.is_empty()) {
+        if !names.is_empty() {
+ let mut openings = Openings::for_many(); names.iter().for_each(|name| openings.add(name.as_bytes()));
             let mut tests = self.numbers();
             tests.retain(|number| Setting::of(&self.files[*number as usize].0.to_text()).is_test_code());
             let read = |_, _: &str, bytes: &[u8]| {
-                search.find_overlapping_iter(bytes).map(|found| found.pattern().as_usize()).collect::<HashSet<_>>()
+                let names = &names; openings.find(bytes).into_iter().flat_map(|at| (0..names.len()).filter(move |n| bytes[at..].starts_with(names[*n].as_bytes()))).collect::<HashSet<_>>()
             };
             named.extend(
                 self.each("Looking for the files that tests read", &tests, read)?

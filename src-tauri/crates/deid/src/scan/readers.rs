@@ -9,7 +9,7 @@ use taskwright_model::Digest;
 
 use super::Vocabulary;
 use super::third_parties::{CodeReader, Usages, licence_wording};
-use crate::detect::{Detectors, pattern, secrets};
+use crate::detect::{Detectors, Sifted, pattern, secrets};
 use crate::discover::credits::Credits;
 use crate::finding::{Decision, PrivateKind, Record};
 use crate::search::{FileSearch, Hit, Rule, Spans, is_second_reading, lines_of};
@@ -68,9 +68,10 @@ impl Reader for Learner<'_> {
         if !is_second_reading(place) {
             self.vocabulary.learn(text);
         }
-        self.detectors.read(text, setting, &mut learned.records);
+        let sifted = Sifted::new(text);
+        self.detectors.read(&sifted, setting, &mut learned.records);
         if !is_second_reading(place) || !text.is_ascii() {
-            learned.credits.read(text, setting);
+            learned.credits.read(&sifted, setting);
         }
         Vec::new()
     }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use taskwright_decode::sieve::{is_letter, positions, within};
+use taskwright_sieve::Bits;
 
 const BITS: u32 = 24;
 const LOWER_CASE: u64 = u64::from_le_bytes([0x20; 8]);
@@ -19,19 +19,12 @@ impl Default for Vocabulary {
 impl Vocabulary {
     pub fn learn(&self, text: &str) {
         let bytes = text.as_bytes();
-        let is_edge = |before, byte| {
-            (is_letter(before) != is_letter(byte)) | (within(before, b'a', b'z') & within(byte, b'A', b'Z'))
-        };
-        let mut start = 0;
-        for end in positions(bytes, is_edge).chain([bytes.len()]) {
-            // What lies between two words counts as the empty word, which spares a branch.
-            let length = (end - start) * usize::from(bytes.get(start).is_some_and(|first| is_letter(*first)));
-            let (cell, bit) = self.place(&bytes[start..], length);
+        Bits::for_each_word(bytes, |word| {
+            let (cell, bit) = self.place(&bytes[word.start..], word.len());
             if cell.load(Relaxed) & bit == 0 {
                 cell.fetch_or(bit, Relaxed);
             }
-            start = end;
-        }
+        });
     }
 
     pub fn holds(&self, word: &str) -> bool {

@@ -1,32 +1,21 @@
 //! Finds where any of thousands of needles may start, in one pass and whatever their case and separators.
 //!
-//! The pass slides a window over the text's letters and digits alone, and tests it against a filter of the needles'
-//! first few. It costs the same for ten needles as for fifty thousand, and next to nothing to build.
+//! The pass reads the text's letters and digits alone, and sieves them for the needles' first few. Its cost hardly
+//! grows with the number of needles, and it takes next to nothing to build.
 
 use foldhash::HashMap;
+use taskwright_sieve::{Letters, Openings};
 
-use super::filter::{Filter, WIDTHS};
 use super::{Needle, Rule};
 use crate::spelling;
 
+/// The lengths of key, in bytes. A needle takes the longest that it fills.
+const WIDTHS: [usize; 3] = [6, 3, 2];
 /// The most bytes after the key that a candidate is told by.
 const NEXT: usize = 16;
 
-/// A letter or digit in lower case, or 0 for a byte that the window passes over.
-const FOLD: [u8; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        if byte >= 128 || (byte as u8).is_ascii_alphanumeric() {
-            table[byte] = (byte as u8).to_ascii_lowercase();
-        }
-        byte += 1;
-    }
-    table
-};
-
 pub struct Index {
-    filter: Filter,
+    openings: Openings,
     /// Each list is sorted, so that thousands of needles with one key cost a bisection.
     by_key: HashMap<u64, Vec<Candidate>>,
 }
@@ -41,7 +30,7 @@ struct Candidate {
 
 impl Index {
     pub fn new<'a>(needles: impl Iterator<Item = &'a Needle>) -> Self {
-        let mut index = Self { filter: Filter::default(), by_key: HashMap::default() };
+        let mut index = Self { openings: Openings::for_many(), by_key: HashMap::default() };
         for (number, needle) in needles.enumerate() {
             index.add(number, needle, &needle.text);
             if !needle.text.is_ascii() && matches!(needle.rule, Rule::Term | Rule::Name) {
@@ -58,20 +47,21 @@ impl Index {
     }
 
     fn add(&mut self, number: usize, needle: &Needle, text: &str) {
-        let bytes: Vec<u8> = folded(text.as_bytes()).take(WIDTHS[0] + NEXT).collect();
-        // A term's key ends with its first word, since the window does not pass over punctuation beyond ASCII.
+        let letters = Letters::of(text.as_bytes());
+        let letters = letters.as_bytes();
+        // A term's key ends with its first word, since punctuation beyond ASCII counts among the letters.
         let room = match needle.rule {
-            Rule::Term => spelling::tokens(text).next().map_or(0, str::len).max(2).min(bytes.len()),
-            _ => bytes.len(),
+            Rule::Term => spelling::tokens(text).next().map_or(0, str::len).max(2).min(letters.len()),
+            _ => letters.len(),
         };
         let Some(width) = WIDTHS.into_iter().find(|width| *width <= room) else { return };
-        let key = bytes[..width].iter().fold(0, |key, byte| key << 8 | u64::from(*byte));
-        let sure = bytes[width..].iter().take(NEXT).take_while(|byte| byte.is_ascii() && needle.rule != Rule::Term);
-        let (next, next_mask) = (packed(sure.clone().copied()), packed(sure.map(|_| 0xff)));
-        self.filter.add(key, width);
-        let candidates = self.by_key.entry(key).or_default();
+        let is_sure = |byte: &&u8| byte.is_ascii() && needle.rule != Rule::Term;
+        let sure = &letters[..width + letters[width..].iter().take(NEXT).take_while(is_sure).count()];
+        self.openings.add(sure);
+        let candidates = self.by_key.entry(key(sure, width)).or_default();
         if candidates.last().is_none_or(|last| last.needle != number) {
-            candidates.push(Candidate { needle: number, next, next_mask });
+            let next = &sure[width..];
+            candidates.push(Candidate { needle: number, next: packed(next), next_mask: mask(next.len()) });
         }
     }
 
@@ -80,44 +70,45 @@ impl Index {
         if self.by_key.is_empty() {
             return;
         }
-        let mut window = 0_u64;
-        for (at, byte) in text.bytes().enumerate() {
-            let letter = FOLD[byte as usize] as u64;
-            window = std::hint::select_unpredictable(letter == 0, window, window << 8 | letter);
-            if self.filter.may_end(window) && letter != 0 {
-                self.look_closer(text, at, window, &mut visit);
+        let letters = Letters::of(text.as_bytes());
+        for opening in self.openings.find(letters.as_bytes()) {
+            for needle in self.starting(&letters.as_bytes()[opening..]) {
+                let start = letters.position(opening);
+                if text.is_char_boundary(start) {
+                    visit(needle, start);
+                }
             }
         }
     }
 
-    #[cold]
-    fn look_closer(&self, text: &str, last: usize, window: u64, visit: &mut dyn FnMut(usize, usize)) {
-        let bytes = text.as_bytes();
-        for width in WIDTHS.into_iter().filter(|width| self.filter.may_end_with(window, *width)) {
-            let Some(candidates) = self.by_key.get(&key(window, width)) else { continue };
-            let start = (0..=last).rev().filter(|at| FOLD[usize::from(bytes[*at])] != 0).nth(width - 1);
-            let Some(start) = start.filter(|start| text.is_char_boundary(*start)) else { continue };
-            let wanted = candidates.last().map_or(0, |longest| longest.next_mask.count_ones() as usize / 8);
-            let next = packed(folded(&bytes[last + 1..]).take(wanted));
-            let mut rest = &candidates[..];
-            while let Some(mask) = rest.first().map(|first| first.next_mask) {
-                let alike;
-                (alike, rest) = rest.split_at(rest.partition_point(|one| one.next_mask == mask));
-                let from = alike.partition_point(|one| one.next < next & mask);
-                alike[from..].iter().take_while(|one| one.next == next & mask).for_each(|one| visit(one.needle, start));
-            }
-        }
+    /// The needles that `letters` may start with.
+    fn starting(&self, letters: &[u8]) -> impl Iterator<Item = usize> {
+        WIDTHS.into_iter().filter(|width| *width <= letters.len()).flat_map(move |width| {
+            let mut rest = self.by_key.get(&key(letters, width)).map_or(&[][..], Vec::as_slice);
+            let groups = std::iter::from_fn(move || {
+                let mask = rest.first()?.next_mask;
+                let alike = rest.split_off(..rest.partition_point(|one| one.next_mask == mask))?;
+                let next = packed(&letters[width..]) & mask;
+                let from = alike.partition_point(|one| one.next < next);
+                Some(alike[from..].iter().take_while(move |one| one.next == next))
+            });
+            groups.flatten().map(|one| one.needle)
+        })
     }
 }
 
-fn folded(bytes: &[u8]) -> impl Iterator<Item = u8> {
-    bytes.iter().map(|byte| FOLD[usize::from(*byte)]).filter(|letter| *letter != 0)
+/// The first `NEXT` bytes, the first lowest, with zeros for those that are missing.
+fn packed(bytes: &[u8]) -> u128 {
+    match bytes.first_chunk() {
+        Some(first) => u128::from_le_bytes(*first),
+        None => bytes.iter().rfold(0, |word, byte| word << 8 | u128::from(*byte)),
+    }
 }
 
-fn packed(bytes: impl Iterator<Item = u8>) -> u128 {
-    bytes.enumerate().fold(0, |word, (index, byte)| word | u128::from(byte) << (8 * index))
+fn mask(length: usize) -> u128 {
+    !u128::MAX.unbounded_shl(8 * length as u32)
 }
 
-fn key(window: u64, width: usize) -> u64 {
-    window & ((1 << (8 * width)) - 1)
+fn key(letters: &[u8], width: usize) -> u64 {
+    (packed(letters) & mask(width)) as u64
 }

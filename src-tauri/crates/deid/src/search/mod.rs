@@ -1,6 +1,5 @@
 //! The one rule for where a known value occurs. The scan, the rewriter and the gate all follow it.
 
-mod filter;
 mod index;
 mod needle;
 

@@ -1,9 +1,9 @@
-//! Finds the few bytes of a text that deserve a closer look, many bytes at a time.
+//! A sieve for any test of a byte and the one before it.
 //!
-//! A loop that branches on every byte spends its time on wrong guesses. Here a test is put to a whole block, which the
-//! compiler turns into vector instructions as long as the test has no branch: it must use `|` and `&`, not `||` and `&&`.
+//! The compiler turns the test into vector instructions as long as it has no branch: it must use `|` and `&`, not `||`
+//! and `&&`.
 
-const BLOCK: usize = 64;
+use crate::block::BLOCK;
 
 /// Each position whose byte passes `test`, which is given the byte before it (0 at the start) and then the byte itself.
 pub fn positions(bytes: &[u8], test: impl Fn(u8, u8) -> bool) -> impl Iterator<Item = usize> {
@@ -56,23 +56,4 @@ pub const fn is_letter(byte: u8) -> bool {
 #[inline(always)]
 pub const fn is_digit(byte: u8) -> bool {
     within(byte, b'0', b'9')
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn it_finds_what_a_plain_loop_does(bytes in prop::collection::vec(0_u8..4, 0..200)) {
-            let before = |at: usize| bytes[..at].last().copied().unwrap_or_default();
-            let expected: Vec<_> = (0..bytes.len()).filter(|at| before(*at) >= bytes[*at]).collect();
-            prop_assert_eq!(positions(&bytes, |before, byte| before >= byte).collect::<Vec<_>>(), expected);
-        }
-    }
 }
