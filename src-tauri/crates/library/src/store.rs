@@ -81,7 +81,9 @@ impl Store {
         let mode = fields.next().and_then(|mode| MODES.iter().find(|(_, name)| *name == mode))?.0;
         let digest = fields.next()?.parse().ok()?;
         let blob = Blob::stored(self.objects.clone(), digest, fields.next()?.parse().ok()?);
-        Some((TreePath::new(Vec::unescape_bytes(fields.next()?)).ok()?, Entry { mode, blob }))
+        let path = fields.next()?;
+        let path = if path.contains('\\') { TreePath::new(Vec::unescape_bytes(path)) } else { TreePath::new(path) };
+        Some((path.ok()?, Entry { mode, blob }))
     }
 
     pub fn trees(&self) -> Result<Vec<Digest>> {

@@ -35,7 +35,9 @@ impl Digest {
     /// Where a folder of files that are named by their content keeps this one: `AB/REST`.
     pub fn under(&self, folder: &Path) -> PathBuf {
         let name = self.to_string();
-        [folder, name[..2].as_ref(), name[2..].as_ref()].iter().collect()
+        let mut path = PathBuf::with_capacity(folder.as_os_str().len() + name.len() + 2);
+        path.extend([folder, name[..2].as_ref(), name[2..].as_ref()]);
+        path
     }
 }
 
@@ -63,7 +65,9 @@ fn is_unset(value: &Value) -> bool {
 
 impl Display for Digest {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&hex::encode(self.0))
+        let mut digits = [0; 64];
+        hex::encode_to_slice(self.0, &mut digits).map_err(|_| fmt::Error)?;
+        out.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
     }
 }
 

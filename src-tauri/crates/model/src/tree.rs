@@ -20,7 +20,7 @@ pub struct TreePath(Arc<[u8]>);
 impl TreePath {
     pub fn new(path: impl AsRef<[u8]>) -> Result<Self> {
         let path = path.as_ref();
-        if path.split_str("/").any(|part| matches!(part, b"" | b"." | b"..") || part.contains(&0)) {
+        if path.contains(&0) || path.split(|byte| *byte == b'/').any(|part| matches!(part, b"" | b"." | b"..")) {
             return Err(Error::invalid(format!("`{}` is not a path inside the tree", path.as_bstr()))
                 .hint("Use a relative path without `..`."));
         }

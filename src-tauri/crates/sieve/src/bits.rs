@@ -112,7 +112,8 @@ impl Bits {
             let after_letter = shifted(letters, &mut last_letter);
             let humps = capitals & shifted(letters & !capitals, &mut last_small);
             let placed = |bits| ones(bits).map(move |bit| index * BLOCK + bit);
-            let (mut starts, mut ends) = (placed(letters & !after_letter | humps), placed(after_letter & !letters | humps));
+            let (mut starts, mut ends) =
+                (placed(letters & !after_letter | humps), placed(after_letter & !letters | humps));
             unfinished = unfinished.or_else(|| starts.next());
             while let Some((start, end)) = unfinished.zip(ends.next()) {
                 visit(start..end);

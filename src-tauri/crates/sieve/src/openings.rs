@@ -3,7 +3,7 @@
 //! A word is entered as its first few grams, which are overlapping stretches of `GRAM` bytes. Each gram sets a bit that
 //! tells its place in the word, and a word may start where the grams of the text have those bits in turn.
 
-use fearless_simd::{dispatch, prelude::*, u8x64};
+use fearless_simd::{dispatch, prelude::*, u8x64, u16x32};
 
 use crate::block::{self, BLOCK, ones};
 
@@ -12,6 +12,8 @@ use crate::block::{self, BLOCK, ones};
 const LANES: [(u32, usize); 3] = [(0, 4), (4, 3), (7, 1)];
 /// A gram keeps the low five bits of each byte, which ignores case and lets the table fit in the fastest cache.
 const LOW_BITS: u8 = 31;
+/// Spreads the second pair of a gram over the bits that the first leaves free.
+const MIXER: u16 = 0xdb21;
 /// The text is read this many bytes at a time, and the last block of them only completes the words of the others.
 const STRETCH: usize = 16 * BLOCK;
 
@@ -43,11 +45,28 @@ impl Openings {
         }
     }
 
-    #[inline(always)]
     fn slot(&self, gram: [u8; 4]) -> u16 {
-        let low = |at: usize| u16::from(gram[at] & LOW_BITS);
-        let mixer = if self.gram == 4 { 0x2d95 } else { 0 };
-        ((low(0) | low(1) << 5 | low(2) << 10) ^ low(3).wrapping_mul(mixer)) & 0x7fff
+        let pair = |at: usize| u16::from_ne_bytes([gram[at], gram[at + 1]]);
+        let [head, tail] = self.masks();
+        (pair(0) & head) ^ (pair(2) & tail).wrapping_mul(MIXER)
+    }
+
+    /// As `slot`, for each position in the first block of `text`.
+    #[inline(always)]
+    fn slots<S: Simd>(&self, simd: S, text: &[u8], slots: &mut [u16]) {
+        let pairs = |at: usize| u8x64::from_slice(simd, &text[at..at + BLOCK]).bitcast::<u16x32<S>>();
+        let [head, tail] = self.masks();
+        let even = (pairs(0) & head) ^ ((pairs(2) & tail) * MIXER);
+        let odd = (pairs(1) & head) ^ ((pairs(3) & tail) * MIXER);
+        let (first, second) = even.interleave(odd);
+        first.store_slice(&mut slots[..BLOCK / 2]);
+        second.store_slice(&mut slots[BLOCK / 2..BLOCK]);
+    }
+
+    /// What counts of a gram's first two bytes, and of the next two.
+    #[inline(always)]
+    fn masks(&self) -> [u16; 2] {
+        [[LOW_BITS; 2], [LOW_BITS, if self.gram == 4 { LOW_BITS } else { 0 }]].map(u16::from_ne_bytes)
     }
 
     /// In order, each position at which a word may start.
@@ -60,8 +79,8 @@ impl Openings {
                 let length = STRETCH.min(bytes.len() - start);
                 text[..length].copy_from_slice(&bytes[start..start + length]);
                 let padded = length.next_multiple_of(BLOCK);
-                for at in 0..padded {
-                    slots[at] = self.slot([text[at], text[at + 1], text[at + 2], text[at + 3]]);
+                for block in (0..length).step_by(BLOCK) {
+                    self.slots(simd, &text[block..block + 2 * BLOCK], &mut slots[block..block + BLOCK]);
                 }
                 self.look_up(&slots[..padded], &mut places);
                 for block in (0..length.min(STRETCH - BLOCK)).step_by(BLOCK) {

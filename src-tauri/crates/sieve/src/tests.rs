@@ -19,7 +19,10 @@ fn levels() -> impl Iterator<Item = Level> {
     let between = [Level::new().as_sse4_2().map(Level::Sse4_2), Level::new().as_avx2().map(Level::Avx2)];
     #[cfg(not(target_arch = "x86_64"))]
     let between: [Option<Level>; 0] = [];
-    [Level::baseline(), Level::new()].into_iter().chain(between.into_iter().flatten()).inspect(|level| LEVEL.set(*level))
+    [Level::baseline(), Level::new()]
+        .into_iter()
+        .chain(between.into_iter().flatten())
+        .inspect(|level| LEVEL.set(*level))
 }
 
 /// Runs of any byte, of which some are longer than a block, and with more letters than chance would give.

@@ -10,11 +10,11 @@ const HEADER: usize = 28;
 
 impl Walk<'_> {
     pub fn gettext(&mut self, place: &Place, bytes: &[u8]) -> Opened {
-        let mut strings = strings(bytes).ok_or("its tables point outside the file")?;
+        let strings = strings(bytes).ok_or("its tables point outside the file")?;
         // Plural forms and contexts are set apart by control characters, which end a word like any other.
-        if !self.fields(&place.layer("messages", Role::Content), &mut strings) {
+        let Some(strings) = self.edited_fields(&place.layer("messages", Role::Content), &strings) else {
             return Ok(Rewritten::Unchanged);
-        }
+        };
         let mut messages: Vec<_> = strings.chunks_exact(2).collect();
         // With no hash table, readers find a message by bisection.
         messages.sort_by_key(|message| message[0].split_str("\0").next());
@@ -23,7 +23,7 @@ impl Walk<'_> {
 }
 
 /// Each original, followed by its translation.
-fn strings(bytes: &[u8]) -> Option<Vec<Vec<u8>>> {
+fn strings(bytes: &[u8]) -> Option<Vec<&[u8]>> {
     let read = if bytes.starts_with(&MAGIC.to_le_bytes()) { u32::from_le_bytes } else { u32::from_be_bytes };
     let word = |at: usize| Some(read(*bytes.get(at..)?.first_chunk()?) as usize);
     let (count, tables) = (word(8)?, [word(12)?, word(16)?]);
@@ -34,7 +34,7 @@ fn strings(bytes: &[u8]) -> Option<Vec<Vec<u8>>> {
         .map(|entry| {
             let string = bytes.get(word(entry + 4)?..)?.get(..word(entry)?)?;
             room = room.checked_sub(string.len())?;
-            Some(string.to_vec())
+            Some(string)
         })
         .collect()
 }

@@ -6,7 +6,7 @@ mod office;
 mod runs;
 mod view;
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 
 use bstr::ByteSlice;
 
@@ -63,18 +63,22 @@ impl Walk<'_> {
 
     /// As `field` for each, but much faster for many.
     pub fn fields(&mut self, place: &Place, fields: &mut [Vec<u8>]) -> bool {
-        let mut joined = bstr::join(FIELD_BREAK, fields.iter());
-        if !self.field(place, &mut joined) {
-            return false;
-        }
-        let edited: Vec<_> = joined.split_str(FIELD_BREAK).collect();
-        if edited.len() == fields.len() {
-            fields.iter_mut().zip(edited).for_each(|(field, edited)| *field = edited.to_vec());
-        } else {
-            // One of them holds the break itself.
-            fields.iter_mut().for_each(|field| _ = self.field(place, field));
-        }
+        let Some(edited) = self.edited_fields(place, fields) else { return false };
+        fields.iter_mut().zip(edited).for_each(|(field, edited)| *field = edited);
         true
+    }
+
+    /// `None` when nothing changed.
+    pub fn edited_fields(&mut self, place: &Place, fields: &[impl Borrow<[u8]>]) -> Option<Vec<Vec<u8>>> {
+        let mut joined = fields.join(FIELD_BREAK);
+        self.field(place, &mut joined).then_some(())?;
+        let mut edited: Vec<_> = joined.split_str(FIELD_BREAK).map(<[u8]>::to_vec).collect();
+        if edited.len() != fields.len() {
+            // One of them holds the break itself.
+            edited = fields.iter().map(|field| field.borrow().to_vec()).collect();
+            edited.iter_mut().for_each(|field| _ = self.field(place, field));
+        }
+        Some(edited)
     }
 }
 

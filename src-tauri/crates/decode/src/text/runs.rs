@@ -20,6 +20,17 @@ const NARROWEST_WRAP: usize = 48;
 /// Enough base64 to tell a file's type.
 const HEAD: usize = 24;
 
+/// What each digit stands for, in either alphabet of base64.
+const VALUES: [u8; 256] = {
+    let (mut values, mut value) = ([0; 256], 0);
+    while value < 64 {
+        values[b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"[value] as usize] = value as u8;
+        value += 1;
+    }
+    (values[b'-' as usize], values[b'_' as usize]) = (62, 63);
+    values
+};
+
 struct Run<'a> {
     range: Range<usize>,
     bytes: Vec<u8>,
@@ -70,11 +81,18 @@ fn is_text(bytes: &[u8]) -> bool {
 }
 
 /// A quick look at a run's first bytes, which turns down nearly every identifier.
-fn may_hold_something(head: &[u8]) -> bool {
-    let is_printed = |byte: &u8| *byte >= b' ' || byte.is_ascii_whitespace();
-    let is_utf8 = str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |_| true);
+fn may_hold_something(digits: &[u8]) -> bool {
+    // The library's decoder costs more to start than these few digits do to read. Both alphabets pass here.
+    let (quads, mut head) = (digits[..HEAD.min(digits.len())].as_chunks::<4>().0, [[0; 3]; HEAD / 4]);
+    for (quad, three) in quads.iter().zip(&mut head) {
+        [_, three[0], three[1], three[2]] =
+            quad.iter().fold(0, |bits, digit| bits << 6 | u32::from(VALUES[usize::from(*digit)])).to_be_bytes();
+    }
+    let head = head[..quads.len()].as_flattened();
+    let is_odd = |byte: &u8| (*byte < b' ') & !byte.is_ascii_whitespace();
+    let is_utf8 = || str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |_| true);
     let is_utf16 = matches!(head, [0xff, 0xfe, ..] | [b' '..=b'~', 0, b' '..=b'~', 0, ..]);
-    is_utf8 && head.iter().all(is_printed) || is_utf16 || is_record(head) || Format::of(head).is_some()
+    !head.iter().any(is_odd) && is_utf8() || is_utf16 || is_record(head) || Format::of(head).is_some()
 }
 
 fn runs(text: &str) -> Vec<Run<'_>> {
@@ -99,7 +117,7 @@ fn runs(text: &str) -> Vec<Run<'_>> {
         } else if end - start > SHORTEST_BASE64 {
             // The run may be the end of a path or a name, as in `/invite/…` or `token-…`.
             let whole = end - start;
-            let parts = text[start..end].split(['/', '-', '_', '+']).filter(|part| part.len() < whole);
+            let parts = bytes[start..end].split(|byte| !byte.is_ascii_alphanumeric()).filter(|part| part.len() < whole);
             for part in parts {
                 runs.extend(decode(text, start..start + part.len()));
                 start += part.len() + 1;
@@ -121,12 +139,7 @@ fn decode(text: &str, first: Range<usize>) -> Option<Run<'_>> {
     let is_worth_reading = |run: &Run| is_record(&run.bytes) || Format::of(&run.bytes).is_some() || is_text(&run.bytes);
     let hex = hex(text, first.clone()).filter(|run| run.bytes.is_ascii() && is_text(&run.bytes));
     hex.or_else(|| {
-        let line = &text[first.clone()];
-        let head = &line.as_bytes()[..HEAD.min(line.len() / 4 * 4)];
-        let mut decoded = [0; HEAD];
-        let engine = if head.contains(&b'-') || head.contains(&b'_') { &URL_SAFE } else { &STANDARD };
-        let length = engine.decode_slice(head, &mut decoded).ok()?;
-        if !may_hold_something(&decoded[..length]) {
+        if !may_hold_something(&text.as_bytes()[first.clone()]) {
             return None;
         }
         // The word on the line after a full one may be no part of it.

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::{Anchors, Detectors, Sifted};
 use super::addresses::{domain, host_of, private_host};
+use super::{Anchors, Detectors, Sifted};
 use crate::finding::{PrivateKind, Record};
 use crate::search::Rule;
 use crate::setting::Setting;

@@ -11,9 +11,9 @@ use regex::Regex;
 use regex_syntax::hir::literal::Extractor;
 use taskwright_sieve::{AsciiSet, Bits};
 
-use super::{Anchors, Sifted, pattern};
 use super::secrets::{Secret, Strength};
 use super::strength::is_made_up;
+use super::{Anchors, Sifted, pattern};
 use crate::setting::Setting;
 use crate::spelling::{self, looks_random};
 
@@ -54,7 +54,8 @@ pub enum Sign {
 }
 
 pub static ANCHORS: LazyLock<Anchors<Sign>> = LazyLock::new(|| {
-    let spelled = FORMS.map(|(_, prefix, _)| Extractor::new().extract(&regex_syntax::parse(prefix).expect("it is fixed")));
+    let spelled =
+        FORMS.map(|(_, prefix, _)| Extractor::new().extract(&regex_syntax::parse(prefix).expect("it is fixed")));
     let prefixes = spelled.iter().flat_map(|prefixes| prefixes.literals().expect("each form has a few prefixes"));
     let prefixes = prefixes.map(|prefix| (prefix.as_bytes(), Sign::Form));
     Anchors::of(prefixes.chain([(&b"BEGIN "[..], Sign::PrivateKey)]))
@@ -144,22 +145,22 @@ fn private_key(text: &str, at: usize) -> Option<Secret> {
     static HEADER: LazyLock<Regex> = LazyLock::new(|| pattern("^BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}"));
     static DIGITS: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Za-z0-9+/]{24,}"));
     let opened = at + HEADER.find(&text[at..])?.end();
-        let rest = &text[opened..text.floor_char_boundary(opened + LONGEST_PRIVATE_KEY)];
-        let closed = rest.find("----").map(|end| &rest[..end]);
-        let first =
-            DIGITS.find(closed.unwrap_or(rest)).filter(|first| first.start() < 300 && !is_made_up(first.as_str()))?;
-        let start = first.start() + usize::from(rest[..first.start()].ends_with('\\'));
-        let body = &closed.unwrap_or(rest)[start..];
-        let is_layout =
-            |letter: char| letter.is_ascii_alphanumeric() || letter.is_whitespace() || "+/=\\\"',#".contains(letter);
-        let body = body.split(|letter| !is_layout(letter)).next()?;
-        let body = if closed.is_some() { body } else { body.split("\n\n").next()? };
-        let mut body = body.trim_end_matches(|letter: char| !letter.is_ascii_alphanumeric());
-        while let Some(shorter) = body.strip_suffix("\\n").or(body.strip_suffix("\\r")) {
-            body = shorter;
-        }
-        let start = opened + start;
-        Some(Secret::new(start..start + body.len(), Strength::Certain, "is a private key"))
+    let rest = &text[opened..text.floor_char_boundary(opened + LONGEST_PRIVATE_KEY)];
+    let closed = rest.find("----").map(|end| &rest[..end]);
+    let first =
+        DIGITS.find(closed.unwrap_or(rest)).filter(|first| first.start() < 300 && !is_made_up(first.as_str()))?;
+    let start = first.start() + usize::from(rest[..first.start()].ends_with('\\'));
+    let body = &closed.unwrap_or(rest)[start..];
+    let is_layout =
+        |letter: char| letter.is_ascii_alphanumeric() || letter.is_whitespace() || "+/=\\\"',#".contains(letter);
+    let body = body.split(|letter| !is_layout(letter)).next()?;
+    let body = if closed.is_some() { body } else { body.split("\n\n").next()? };
+    let mut body = body.trim_end_matches(|letter: char| !letter.is_ascii_alphanumeric());
+    while let Some(shorter) = body.strip_suffix("\\n").or(body.strip_suffix("\\r")) {
+        body = shorter;
+    }
+    let start = opened + start;
+    Some(Secret::new(start..start + body.len(), Strength::Certain, "is a private key"))
 }
 
 /// The long tail of vendors. The library is slow, so it is shown only the lines that hold a generated run.

@@ -336,11 +336,17 @@ impl<'a> Scan<'a> {
         let mut named: HashSet<usize> =
             (0..names.len()).filter(|at| Setting::of(&self.records[candidates[*at]].first).is_test_code()).collect();
         if !names.is_empty() {
- let mut openings = Openings::for_many(); names.iter().for_each(|name| openings.add(name.as_bytes()));
+            let mut openings = Openings::for_many();
+            names.iter().for_each(|name| openings.add(name.as_bytes()));
             let mut tests = self.numbers();
             tests.retain(|number| Setting::of(&self.files[*number as usize].0.to_text()).is_test_code());
             let read = |_, _: &str, bytes: &[u8]| {
-                let names = &names; openings.find(bytes).into_iter().flat_map(|at| (0..names.len()).filter(move |n| bytes[at..].starts_with(names[*n].as_bytes()))).collect::<HashSet<_>>()
+                let names = &names;
+                openings
+                    .find(bytes)
+                    .into_iter()
+                    .flat_map(|at| (0..names.len()).filter(move |n| bytes[at..].starts_with(names[*n].as_bytes())))
+                    .collect::<HashSet<_>>()
             };
             named.extend(
                 self.each("Looking for the files that tests read", &tests, read)?

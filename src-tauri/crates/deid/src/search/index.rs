@@ -16,16 +16,14 @@ const NEXT: usize = 16;
 
 pub struct Index {
     openings: Openings,
-    /// Each list is sorted, so that thousands of needles with one key cost a bisection.
-    by_key: HashMap<u64, Vec<Candidate>>,
+    by_key: HashMap<u64, Vec<Candidates>>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
+/// The needles with one key that are sure of as many bytes after it.
+struct Candidates {
     next_mask: u128,
-    /// The bytes that must follow the key, which tell apart the many needles that start alike.
-    next: u128,
-    needle: usize,
+    /// Each needle behind those bytes. They are sorted, so that thousands that start alike cost a bisection.
+    needles: Vec<(u128, usize)>,
 }
 
 impl Index {
@@ -42,7 +40,10 @@ impl Index {
                 [needle.text.to_uppercase(), title, lower].iter().for_each(|text| index.add(number, needle, text));
             }
         }
-        index.by_key.values_mut().for_each(|candidates| candidates.sort_unstable());
+        for Candidates { needles, .. } in index.by_key.values_mut().flatten() {
+            needles.sort_unstable();
+            needles.dedup();
+        }
         index
     }
 
@@ -58,10 +59,11 @@ impl Index {
         let is_sure = |byte: &&u8| byte.is_ascii() && needle.rule != Rule::Term;
         let sure = &letters[..width + letters[width..].iter().take(NEXT).take_while(is_sure).count()];
         self.openings.add(sure);
-        let candidates = self.by_key.entry(key(sure, width)).or_default();
-        if candidates.last().is_none_or(|last| last.needle != number) {
-            let next = &sure[width..];
-            candidates.push(Candidate { needle: number, next: packed(next), next_mask: mask(next.len()) });
+        let (lengths, next) = (self.by_key.entry(key(sure, width)).or_default(), &sure[width..]);
+        let (next_mask, entry) = (mask(next.len()), (packed(next), number));
+        match lengths.iter_mut().find(|alike| alike.next_mask == next_mask) {
+            Some(alike) => alike.needles.push(entry),
+            None => lengths.push(Candidates { next_mask, needles: vec![entry] }),
         }
     }
 
@@ -72,28 +74,30 @@ impl Index {
         }
         let letters = Letters::of(text.as_bytes());
         for opening in self.openings.find(letters.as_bytes()) {
-            for needle in self.starting(&letters.as_bytes()[opening..]) {
-                let start = letters.position(opening);
+            let mut start = None;
+            self.starting(&letters.as_bytes()[opening..], |needle| {
+                let start = *start.get_or_insert_with(|| letters.position(opening));
                 if text.is_char_boundary(start) {
                     visit(needle, start);
                 }
-            }
+            });
         }
     }
 
-    /// The needles that `letters` may start with.
-    fn starting(&self, letters: &[u8]) -> impl Iterator<Item = usize> {
-        WIDTHS.into_iter().filter(|width| *width <= letters.len()).flat_map(move |width| {
-            let mut rest = self.by_key.get(&key(letters, width)).map_or(&[][..], Vec::as_slice);
-            let groups = std::iter::from_fn(move || {
-                let mask = rest.first()?.next_mask;
-                let alike = rest.split_off(..rest.partition_point(|one| one.next_mask == mask))?;
-                let next = packed(&letters[width..]) & mask;
-                let from = alike.partition_point(|one| one.next < next);
-                Some(alike[from..].iter().take_while(move |one| one.next == next))
-            });
-            groups.flatten().map(|one| one.needle)
-        })
+    /// Calls `visit` with each needle that `letters` may start with.
+    fn starting(&self, letters: &[u8], mut visit: impl FnMut(usize)) {
+        for width in WIDTHS.into_iter().filter(|width| *width <= letters.len()) {
+            let Some(candidates) = self.by_key.get(&key(letters, width)) else { continue };
+            let next = packed(&letters[width..]);
+            for Candidates { next_mask, needles } in candidates {
+                let found = next & next_mask;
+                let from = needles.partition_point(|(wanted, _)| *wanted < found);
+                needles[from..]
+                    .iter()
+                    .take_while(|(wanted, _)| *wanted == found)
+                    .for_each(|(_, needle)| visit(*needle));
+            }
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! What a host name says about its owner.
 
-use super::{is_among, look_up};
+use super::{List, is_among};
 
-pub(super) const PUBLIC_SITES: &str = include_str!("public-sites.txt");
+pub(super) static PUBLIC_SITES: List = List::new(include_str!("public-sites.txt"));
 
 const GENERIC_ENDINGS: &str = "com org net edu gov mil int info biz name dev app cloud tech xyz online site systems \
     solutions digital email agency studio works software company group global health finance bank shop store network pro";
@@ -59,10 +59,9 @@ pub fn is_internal(host: &str) -> bool {
 }
 
 pub fn is_public(host: &str) -> bool {
-    let host = host.to_ascii_lowercase();
-    look_up(PUBLIC_SITES, registered(&host)).is_some()
-        || is_among(owner(&host), "yahoo hotmail outlook live google amazon docker")
-        || is_among(&host, "cluster.local svc.cluster.local kubernetes.default.svc.cluster.local")
+    PUBLIC_SITES.holds(registered(host))
+        || is_among(owner(host), "yahoo hotmail outlook live google amazon docker")
+        || is_among(host, "cluster.local svc.cluster.local kubernetes.default.svc.cluster.local")
 }
 
 pub fn is_placeholder(host: &str) -> bool {
