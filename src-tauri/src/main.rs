@@ -1,3 +1,7 @@
+/// A scan makes millions of small strings, and spent an eighth of its time in the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     taskwright_cli::main()
 }

@@ -64,13 +64,18 @@ impl Blob {
     }
 
     fn read_from(&self, path: &Path) -> Result<Vec<u8>> {
-        let file = match open_unless_link(path) {
+        let mut file = match open_unless_link(path) {
             Err(_) if path.is_symlink() => return Err(Error::invalid("is a link, not a file").in_file(path)),
             opened => opened.at(path)?,
         };
-        let mut bytes = Vec::with_capacity(self.size.min(MOST_RESERVED) as usize);
-        // A bare `File` would ask the system for its size and position first.
-        file.take(u64::MAX).read_to_end(&mut bytes).at(path)?;
+        // With room for one byte more, a single call both reads the file and shows that it ends where it should.
+        let mut bytes = vec![0; self.size.min(MOST_RESERVED) as usize + 1];
+        let length = file.read(&mut bytes).at(path)?;
+        let is_whole = length as u64 == self.size && length < bytes.len();
+        bytes.truncate(length);
+        if !is_whole {
+            file.read_to_end(&mut bytes).at(path)?;
+        }
         Ok(bytes)
     }
 }
@@ -106,7 +111,7 @@ mod tests {
         std::fs::write(dir.path().join("file"), "content").unwrap();
         std::os::unix::fs::symlink("file", dir.path().join("link")).unwrap();
 
-        assert_eq!([0, 7, u64::MAX].map(|size| blob("file", size).read_text().unwrap()), ["content"; 3]);
+        assert_eq!([0, 6, 7, 8, u64::MAX].map(|size| blob("file", size).read_text().unwrap()), ["content"; 5]);
         assert!(blob("link", 7).read().unwrap_err().to_string().contains("is a link"));
     }
 }

@@ -65,42 +65,49 @@ impl Bits {
     /// The first set bit from `at` on.
     #[inline]
     pub fn next_set(&self, at: usize) -> Option<usize> {
-        self.next(at, |bits| bits)
-    }
-
-    /// Where the run of set bits that holds `at` ends.
-    #[inline]
-    pub fn run_end(&self, at: usize) -> usize {
-        self.next(at, |bits| !bits).unwrap_or(at)
-    }
-
-    #[inline(always)]
-    fn next(&self, at: usize, wanted: impl Fn(u64) -> u64) -> Option<usize> {
         let mut index = at / BLOCK;
-        let mut bits = wanted(*self.0.get(index)?) & u64::MAX << (at % BLOCK);
+        let mut bits = self.0.get(index)? & u64::MAX << (at % BLOCK);
         while bits == 0 {
             index += 1;
-            bits = wanted(*self.0.get(index)?);
+            bits = *self.0.get(index)?;
         }
         Some(index * BLOCK + bits.trailing_zeros() as usize)
     }
 
-    /// The runs of at least `SHORTEST` set bits, which is at most a block.
-    pub fn runs<const SHORTEST: usize>(&self) -> impl Iterator<Item = Range<usize>> {
-        const { assert!(SHORTEST <= BLOCK) };
-        let mut carried = 0;
-        let starts = self.0.iter().enumerate().flat_map(move |(index, &bits)| {
-            let next = self.0.get(index + 1).copied().unwrap_or_default();
-            // Each round doubles how many set bits in a row a set bit stands for.
-            let (mut long, mut length) = (u128::from(bits) | u128::from(next) << BLOCK, 1);
-            while length < SHORTEST {
-                let step = length.min(SHORTEST - length);
-                long &= long >> step;
-                length += step;
+    /// The runs of at least `SHORTEST` set bits, from two to a block.
+    pub fn runs<const SHORTEST: usize>(&self) -> Vec<Range<usize>> {
+        self.runs_holding::<SHORTEST>(self)
+    }
+
+    /// Those of `runs` in which some byte after the first is also set in `signs`.
+    pub fn runs_holding<const SHORTEST: usize>(&self, signs: &Self) -> Vec<Range<usize>> {
+        const { assert!(SHORTEST >= 2 && SHORTEST <= BLOCK) };
+        let (mut runs, mut earlier, mut carry) = (Vec::new(), 0, false);
+        for (index, (&bits, signs)) in self.0.iter().zip(&signs.0).enumerate() {
+            let both = u128::from(bits) << BLOCK | u128::from(std::mem::replace(&mut earlier, bits));
+            let after_set = (both >> (BLOCK - 1)) as u64;
+            // Added to its run, a sign carries as far as the first bit behind the run.
+            let behind_sign;
+            (behind_sign, carry) = bits.carrying_add(bits & after_set & signs, carry);
+            let behind_long = (in_a_row::<SHORTEST>(both) >> (BLOCK - 1)) as u64;
+            for bit in ones(behind_sign & behind_long & !bits) {
+                let end = index * BLOCK + bit;
+                runs.push(self.run_start(end - 1)..end);
             }
-            ones(long as u64 & !shifted(bits, &mut carried)).map(move |bit| index * BLOCK + bit)
-        });
-        starts.map(|start| start..self.run_end(start))
+        }
+        runs
+    }
+
+    /// Where the run of set bits that holds `at` starts.
+    #[inline]
+    fn run_start(&self, at: usize) -> usize {
+        let mut index = at / BLOCK;
+        let mut unset = !self.0[index] & u64::MAX >> (BLOCK - 1 - at % BLOCK);
+        while unset == 0 && index > 0 {
+            index -= 1;
+            unset = !self.0[index];
+        }
+        (index + 1) * BLOCK - unset.leading_zeros() as usize
     }
 
     /// Shows `visit` each run of ASCII letters, split where a capital follows a small letter.
@@ -121,6 +128,18 @@ impl Bits {
             }
         }
     }
+}
+
+/// The set bits that are the last of `COUNT` in a row.
+#[inline(always)]
+fn in_a_row<const COUNT: usize>(mut bits: u128) -> u128 {
+    let mut length = 1;
+    while length < COUNT {
+        let step = length.min(COUNT - length);
+        bits &= bits << step;
+        length += step;
+    }
+    bits
 }
 
 /// For each byte of a block, the bit of the byte before it. `carried` holds the last bit of the block before.

@@ -60,9 +60,10 @@ proptest! {
         let at_least = |length| all.iter().filter(|run| run.len() >= length).cloned().collect::<Vec<_>>();
         for _ in levels() {
             let bits = Bits::of(&bytes, AsciiSet::ALPHANUMERIC);
-            prop_assert_eq!(bits.runs::<1>().collect::<Vec<_>>(), at_least(1));
-            prop_assert_eq!(bits.runs::<7>().collect::<Vec<_>>(), at_least(7));
-            prop_assert_eq!(bits.runs::<64>().collect::<Vec<_>>(), at_least(64));
+            prop_assert_eq!([bits.runs::<2>(), bits.runs::<7>(), bits.runs::<64>()], [2, 7, 64].map(at_least));
+            let mut holding = at_least(7);
+            holding.retain(|run| bytes[run.start + 1..run.end].iter().any(u8::is_ascii_uppercase));
+            prop_assert_eq!(bits.runs_holding::<7>(&Bits::of(&bytes, AsciiSet::CAPITALS)), holding);
             prop_assert_eq!(bits.next_set(from), (from..bytes.len()).find(|at| bytes[*at].is_ascii_alphanumeric()));
         }
     }

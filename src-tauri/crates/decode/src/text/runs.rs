@@ -98,15 +98,11 @@ fn may_hold_something(digits: &[u8]) -> bool {
 fn runs(text: &str) -> Vec<Run<'_>> {
     let bytes = text.as_bytes();
     let mut runs = Vec::new();
-    let (mut at, mut sign) = (0, 0);
+    let mut at = 0;
+    // Encoded text is next to never in lower-case letters alone, and most long words are.
     let signs = Bits::of(bytes, AsciiSet::CAPITALS.and(AsciiSet::DIGITS));
-    for Range { start, end } in Bits::of(bytes, ALPHABET).runs::<SHORTEST_BASE64>() {
-        let mut start = start.max(at);
-        // Encoded text is next to never in lower-case letters alone, and most long words are.
-        if sign <= start {
-            sign = signs.next_set(start + 1).unwrap_or(bytes.len());
-        }
-        if sign >= end {
+    for Range { mut start, end } in Bits::of(bytes, ALPHABET).runs_holding::<SHORTEST_BASE64>(&signs) {
+        if start < at {
             continue;
         }
         start += usize::from(bytes[..start].ends_with(b"\\"));

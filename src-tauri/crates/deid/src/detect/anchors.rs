@@ -9,7 +9,7 @@ use super::Sifted;
 
 /// Each word is a sign of some `S`.
 pub struct Anchors<S> {
-    /// By their first byte, and the longest first.
+    /// By their first two bytes, and the longest first.
     words: Vec<Vec<(Box<[u8]>, S)>>,
 }
 
@@ -19,9 +19,9 @@ impl<S: Copy> Anchors<S> {
     }
 
     pub fn of<'a>(all: impl IntoIterator<Item = (&'a [u8], S)>) -> Self {
-        let mut words = vec![Vec::new(); 256];
+        let mut words = vec![Vec::new(); 32 * 32];
         for (word, sign) in all {
-            words[usize::from(word[0].to_ascii_lowercase())].push((Box::<[u8]>::from(word), sign));
+            words[slot(word)].push((Box::<[u8]>::from(word), sign));
         }
         words.iter_mut().for_each(|words| words.sort_by_key(|(word, _)| Reverse(word.len())));
         Self { words }
@@ -37,10 +37,15 @@ impl<S: Copy> Anchors<S> {
         sifted.openings.iter().filter_map(move |&at| {
             let rest = &sifted.text.as_bytes()[at..];
             let is_here = |word: &[u8]| rest.get(..word.len()).is_some_and(|found| found.eq_ignore_ascii_case(word));
-            let words = &self.words[usize::from(rest[0].to_ascii_lowercase())];
+            let words = &self.words[slot(rest)];
             let (word, sign) = words.iter().find(|(word, _)| at >= done && is_here(word))?;
             done = at + word.len();
             Some((*sign, at..done))
         })
     }
+}
+
+/// The same for the first two bytes in any case.
+fn slot(bytes: &[u8]) -> usize {
+    bytes.iter().take(2).fold(0, |slot, byte| slot * 32 + usize::from(byte % 32))
 }

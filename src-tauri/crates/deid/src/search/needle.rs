@@ -134,6 +134,13 @@ impl Needle {
 
     /// Reads the needle's letters from `start`, over whatever may stand between its words.
     fn spelled_at(&self, text: &str, start: usize) -> Option<Spelled> {
+        // Nearly every occurrence is written as the needle is, but for its case.
+        let (needle, rest) = (self.text.as_bytes(), &text.as_bytes()[start..]);
+        let is_same =
+            |(wanted, found): (&u8, &u8)| wanted.is_ascii_alphanumeric() && wanted.eq_ignore_ascii_case(found);
+        if rest.get(needle.len()).is_some_and(u8::is_ascii) && needle.iter().zip(rest).all(is_same) {
+            return Some(Spelled { end: start + needle.len(), count: needle.len(), is_split: false });
+        }
         let (mut end, mut count, mut is_split) = (start, 0, false);
         for (index, letter) in self.text.char_indices().filter(|(_, letter)| letter.is_alphanumeric()) {
             let mut found = after(text, end)?;

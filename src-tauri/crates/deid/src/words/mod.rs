@@ -63,9 +63,10 @@ pub fn is_among(word: &str, list: &str) -> bool {
     let (Some(first), Some(last)) = (word.first(), word.last()) else { return false };
     let (first, last) = (first.to_ascii_lowercase(), last.to_ascii_lowercase());
     // With no branch in it, this takes a few vector instructions, and it turns down most words.
-    let ends = list.iter().zip(list.get(word.len() - 1..).unwrap_or_default());
-    ends.fold(false, |is_near, (one, other)| is_near | (*one == first) & (*other == last))
-        && list.split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    let (lasts, nexts) = (list.get(word.len() - 1..).unwrap_or_default(), list.get(word.len()..).unwrap_or_default());
+    let is_like = |((one, other), next): ((&u8, &u8), &u8)| (*one == first) & (*other == last) & (*next == b' ');
+    let may_be_listed = list.iter().zip(lasts).zip(nexts).fold(list.last() == Some(&last), |any, at| any | is_like(at));
+    may_be_listed && list.split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 #[cfg(test)]
