@@ -129,7 +129,7 @@ impl LeakGate {
         let is_kept = self.allowed.contains(&entry.blob.digest());
         let mut inspector = Inspector {
             gate: self,
-            search: self.matcher.in_file(&name),
+            search: self.matcher.in_file(Setting::of(&name)),
             is_kept,
             seen: HashSet::new(),
             leaks: Vec::new(),

@@ -16,7 +16,7 @@ use crate::detect::secrets;
 use crate::finding::{Decision, PrivateKind, Record};
 use crate::map::{Map, MapEntry, allowance};
 use crate::rewrite::NameMap;
-use crate::scan::{File, Scan, Scanned};
+use crate::scan::{File, Files, Scan, Scanned};
 use crate::setting::Setting;
 use crate::spelling::looks_random;
 use crate::vault::{Source, Vault};
@@ -155,8 +155,12 @@ impl Ledger {
         }
         let (files, mut words) = (self.files_of(&trees)?, earlier.words);
         drop(earlier.records);
-        let Scanned { records, warnings } =
-            Scan::new(source, &files, job).run(&choices, self.vault.commit_ids(source)?, known, &mut words)?;
+        let Scanned { records, warnings } = Scan::new(source, &Files::new(&files, job)).run(
+            &choices,
+            self.vault.commit_ids(source)?,
+            known,
+            &mut words,
+        )?;
         let findings = Findings { format: FORMAT, of, trees, files: files.len(), warnings, words, records };
         self.save_changed(steps)?;
         write(&self.dir.join(FINDINGS), &findings)?;

@@ -204,7 +204,7 @@ impl Review {
             let (path, entry) = &self.files(ledger)?[number as usize];
             let name = path.to_text();
             let mut finder = Finder {
-                search: self.matcher().in_file(&name),
+                search: self.matcher().in_file(Setting::of(&name)),
                 records,
                 owner,
                 reveal,

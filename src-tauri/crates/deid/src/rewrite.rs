@@ -138,7 +138,7 @@ impl NameMap {
     fn rewriter<'a>(&'a self, name: &'a str, digest: Digest, only: Option<(&'a TreePath, Only<'a>)>) -> Rewriter<'a> {
         Rewriter {
             map: &self.map,
-            search: self.matcher.in_file(name),
+            search: self.matcher.in_file(Setting::of(name)),
             digest,
             only,
             made: Vec::new(),

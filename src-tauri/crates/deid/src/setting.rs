@@ -63,6 +63,11 @@ impl<'a> Setting<'a> {
         Setting { is_test, is_vendored, is_fragment: place.role != Role::Content, ..inner }
     }
 
+    /// The same setting under another name, or under none, so that it can be kept without its path.
+    pub fn named(self, path: &str) -> Setting<'_> {
+        Setting { path, ..self }
+    }
+
     pub fn name(&self) -> &'a str {
         file_name(self.path)
     }
@@ -134,5 +139,5 @@ fn is_sentence(head: &str, tail: &str) -> bool {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    path.bytes().rposition(|byte| byte == b'/').map_or(path, |slash| &path[slash + 1..])
 }

@@ -2,17 +2,19 @@
 //!
 //! Files are read in parallel and none is kept, so memory follows the number of findings and not the size of the tree.
 
+mod files;
 mod readers;
+mod samples;
 mod third_parties;
 mod vocabulary;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use rayon::prelude::*;
+use foldhash::HashMap;
 use taskwright_decode::{Place, Reader, Role};
-use taskwright_model::{Entry, Job, Result, TreePath};
-use taskwright_sieve::Openings;
+use taskwright_model::Result;
 
+pub use self::files::{BATCH, File, Files};
 pub use self::readers::content_key;
 use self::readers::{Counted, Counter, Learned, Learner};
 use self::third_parties::Usages;
@@ -24,22 +26,13 @@ use crate::discover::manifests::{self, Manifests};
 use crate::discover::{self, people::Circle};
 use crate::finding::{Basis, Decision, PrivateKind, Record};
 use crate::search::{Matcher, Rule};
-use crate::setting::{Setting, file_name};
-use crate::spelling;
+use crate::setting::Setting;
 use crate::stand_in::Draw;
 use crate::vault::Source;
 
-/// Files are merged in batches, in order, so that the result does not depend on which thread was quicker.
-pub const BATCH: usize = 1024;
-/// A larger file that cannot be read is not taken on trust, even if a test needs it.
-const LARGEST_FIXTURE: u64 = 256 << 10;
-
-pub type File = (TreePath, Entry);
-
 pub struct Scan<'a> {
     source: &'a Source,
-    files: &'a [File],
-    job: &'a Job,
+    files: &'a Files<'a>,
     records: Vec<Record>,
     by_key: HashMap<String, usize>,
     /// Which files hold more than plain UTF-8, and so need the decoders again.
@@ -62,9 +55,9 @@ pub fn matcher_of(records: &[Record]) -> Matcher {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(source: &'a Source, files: &'a [File], job: &'a Job) -> Self {
+    pub fn new(source: &'a Source, files: &'a Files<'a>) -> Self {
         let (records, by_key, has_layers, stuck, warnings) = Default::default();
-        Self { source, files, job, records, by_key, has_layers, stuck, warnings }
+        Self { source, files, records, by_key, has_layers, stuck, warnings }
     }
 
     /// `known` is what other sources removed, and `words` is this source's table of pseudonyms.
@@ -115,7 +108,7 @@ impl<'a> Scan<'a> {
         self.add_kept(choices);
 
         let matcher = self.count_all(&declared)?;
-        self.judge_unreadable()?;
+        samples::judge(&mut self.records, self.files, &self.stuck)?;
         self.finish(choices, &matcher, &vocabulary, words)
     }
 
@@ -134,7 +127,7 @@ impl<'a> Scan<'a> {
 
     fn manifests(&self) -> Result<Manifests> {
         let mut all = Manifests::default();
-        for (path, entry) in self.files {
+        for (path, entry) in self.files.all {
             let path = path.to_text();
             if let Some(ecosystem) = manifests::ecosystem_of(&path).filter(|_| !Setting::of(&path).is_vendored) {
                 all.read(&path, ecosystem, &entry.blob.read_text()?);
@@ -145,62 +138,31 @@ impl<'a> Scan<'a> {
         Ok(all)
     }
 
-    /// Reads the files with these numbers, and hands over each result in order.
-    fn each<T: Send>(
-        &self,
-        label: &str,
-        numbers: &[u32],
-        read: impl Fn(usize, &str, &[u8]) -> T + Sync,
-    ) -> Result<Vec<(u32, T)>> {
-        self.job.count(label, numbers.first().map_or(0, |first| *first as usize), self.files.len());
-        let one = |&number: &u32| {
-            self.job.go_on()?;
-            let (path, entry) = &self.files[number as usize];
-            Ok((number, read(number as usize, &path.to_text(), &entry.blob.read()?)))
-        };
-        numbers.par_iter().with_max_len(16).map(one).collect()
-    }
-
-    fn numbers(&self) -> Vec<u32> {
-        (0..self.files.len() as u32).collect()
-    }
-
     fn learn(&mut self, detectors: &Detectors, vocabulary: &Vocabulary) -> Result<Vec<Notice>> {
-        let mut notices = Vec::new();
-        for batch in self.numbers().chunks(BATCH) {
-            let read = |number: usize, path: &str, bytes: &[u8]| {
-                let digest = self.files[number].1.blob.digest();
-                let mut learner = Learner {
-                    detectors,
-                    vocabulary,
-                    setting: Setting::of(path),
-                    digest,
-                    learned: Learned::default(),
-                    has_escapes: false,
-                };
-                vocabulary.learn(path);
-                detectors.read(&Sifted::new(path), Setting::FRAGMENT, &mut learner.learned.records);
-                learner.read(bytes)
-            };
-            for (number, Learned { records, credits, has_layers }) in
-                self.each("Looking for what is private", batch, read)?
-            {
-                let path = &self.files[number as usize].0;
-                for record in records.into_iter().chain(credits.records) {
-                    let index = self.add_one(record);
-                    let record = &mut self.records[index];
-                    if record.kind.is_file() && record.places.last().is_none_or(|(last, _)| *last != number) {
-                        record.places.push((number, 1));
-                        record.first = self.files[record.places[0].0 as usize].0.to_string();
-                    }
+        let (files, mut notices) = (self.files, Vec::new());
+        let read = |number, setting: Setting, bytes: &[u8]| {
+            let digest = files.entry(number).blob.digest();
+            let mut learner =
+                Learner { detectors, vocabulary, setting, digest, learned: Learned::default(), has_escapes: false };
+            vocabulary.learn(setting.path);
+            detectors.read(&Sifted::new(setting.path), Setting::FRAGMENT, &mut learner.learned.records);
+            learner.read(bytes)
+        };
+        files.read_all("Looking for what is private", read, |number, Learned { records, credits, has_layers }| {
+            for record in records.into_iter().chain(credits.records) {
+                let index = self.add_one(record);
+                let record = &mut self.records[index];
+                if record.kind.is_file() && record.places.last().is_none_or(|(last, _)| *last != number) {
+                    record.places.push((number, 1));
+                    record.first = files.path(record.places[0].0).to_string();
                 }
-                if credits.is_open_licence {
-                    self.warn_of_notice(&path.to_text());
-                }
-                notices.extend(credits.notices);
-                self.has_layers.push(has_layers);
             }
-        }
+            if credits.is_open_licence {
+                self.warn_of_notice(&files.path(number).to_text());
+            }
+            notices.extend(credits.notices);
+            self.has_layers.push(has_layers);
+        })?;
         Ok(notices)
     }
 
@@ -243,7 +205,7 @@ impl<'a> Scan<'a> {
             Record::new(PrivateKind::ThirdParty, text, "was kept by you").sought(rule).kept().based_on(Basis::Author)
         };
         let is_file = |text: &&String| {
-            self.files.iter().any(|(path, _)| path.as_bytes() == text.as_bytes())
+            self.files.all.iter().any(|(path, _)| path.as_bytes() == text.as_bytes())
                 && self.records.iter().any(|record| record.kind.is_file() && record.first == **text)
         };
         let texts: Vec<_> =
@@ -254,8 +216,8 @@ impl<'a> Scan<'a> {
     /// Counts every file, and then again those whose counts change by what the first count taught.
     fn count_all(&mut self, declared: &HashSet<String>) -> Result<Matcher> {
         let matcher = matcher_of(&self.records);
-        let (usages, leads) = self.count(&matcher, &self.numbers(), Some(declared))?;
-        let modules = self.files.iter().flat_map(|(path, _)| path.as_bytes().split(|byte| *byte == b'/'));
+        let (usages, leads) = self.count(&matcher, &self.files.numbers(), Some(declared))?;
+        let modules = self.files.all.iter().flat_map(|(path, _)| path.as_bytes().split(|byte| *byte == b'/'));
         let modules: HashSet<_> = modules.filter_map(|name| name.split(|byte| *byte == b'.').next()).collect();
         let modules = modules.into_iter().map(|name| String::from_utf8_lossy(name).to_lowercase()).collect();
 
@@ -285,25 +247,26 @@ impl<'a> Scan<'a> {
     ) -> Result<(Usages, Vec<(u32, Record)>)> {
         let (mut usages, mut leads) = (Usages::default(), Vec::new());
         for batch in numbers.chunks(BATCH) {
-            let read = |number: usize, path: &str, bytes: &[u8]| {
+            let read = |number: u32, setting: Setting, bytes: &[u8]| {
+                let path = setting.path;
                 let mut counter = Counter {
-                    search: matcher.in_file(path),
+                    search: matcher.in_file(setting),
                     records: &self.records,
                     declared,
                     counted: Counted::default(),
                 };
                 match simdutf8::basic::from_utf8(bytes) {
-                    Ok(text) if !self.has_layers[number] => _ = counter.text(&Place::default(), text),
+                    Ok(text) if !self.has_layers[number as usize] => _ = counter.text(&Place::default(), text),
                     _ => _ = taskwright_decode::open(path, bytes, &mut counter),
                 }
                 counter.text(&Place { role: Role::Name, ..Place::default() }, path);
                 counter.counted
             };
-            for (number, counted) in self.each("Finding every occurrence", batch, read)? {
+            for (number, counted) in self.files.read("Finding every occurrence", batch, read)? {
                 for (owner, (count, line)) in counted.counts {
                     let record = &mut self.records[owner];
                     if record.places.first().is_none_or(|(first, _)| number < *first) {
-                        let path = &self.files[number as usize].0;
+                        let path = self.files.path(number);
                         record.first = line.map_or_else(|| path.to_string(), |line| format!("{path}:{line}"));
                     }
                     record.places.push((number, count));
@@ -314,60 +277,6 @@ impl<'a> Scan<'a> {
             }
         }
         Ok((usages, leads))
-    }
-
-    /// What cannot be read goes, unless it is a small sample that a test reads and that shows nothing private.
-    fn judge_unreadable(&mut self) -> Result<()> {
-        let could_be_sample = |&(number, _): &(u32, u32)| {
-            let (path, entry) = &self.files[number as usize];
-            let is_picture_of_us = spelling::words(&path.file_name())
-                .any(|word| crate::words::is_among(word, "logo screenshot screen brand"));
-            Setting::of(&path.to_text()).is_test
-                && entry.blob.size() <= LARGEST_FIXTURE
-                && !is_picture_of_us
-                && !self.stuck.contains(&number)
-        };
-        let is_candidate = |record: &Record| record.kind.is_file() && record.places.iter().all(could_be_sample);
-        let candidates: Vec<_> = (0..self.records.len()).filter(|index| is_candidate(&self.records[*index])).collect();
-        // A test may add the extension itself.
-        let stem = |name: &'_ str| name.rfind('.').filter(|dot| *dot >= 6).unwrap_or(name.len());
-        let names = candidates.iter().map(|index| file_name(&self.records[*index].first));
-        let names: Vec<_> = names.map(|name| &name[..stem(name)]).collect();
-        let mut named: HashSet<usize> =
-            (0..names.len()).filter(|at| Setting::of(&self.records[candidates[*at]].first).is_test_code()).collect();
-        if !names.is_empty() {
-            let mut openings = Openings::for_many();
-            names.iter().for_each(|name| openings.add(name.as_bytes()));
-            let mut tests = self.numbers();
-            tests.retain(|number| Setting::of(&self.files[*number as usize].0.to_text()).is_test_code());
-            let read = |_, _: &str, bytes: &[u8]| {
-                let names = &names;
-                openings
-                    .find(bytes)
-                    .into_iter()
-                    .flat_map(|at| (0..names.len()).filter(move |n| bytes[at..].starts_with(names[*n].as_bytes())))
-                    .collect::<HashSet<_>>()
-            };
-            named.extend(
-                self.each("Looking for the files that tests read", &tests, read)?
-                    .into_iter()
-                    .flat_map(|(_, found)| found),
-            );
-        }
-        for at in named {
-            let record = &mut self.records[candidates[at]];
-            record.recommended = Decision::Keep;
-            record.risk = Some(
-                "A test reads it, and nothing private shows in what could be read. Look at it before you keep it."
-                    .into(),
-            );
-        }
-        for record in self.records.iter_mut().filter(|record| record.kind.is_file()) {
-            if record.places.iter().any(|(number, _)| self.stuck.contains(number)) {
-                record.risk = Some("Something private is in it that cannot be rewritten.".into());
-            }
-        }
-        Ok(())
     }
 
     fn finish(

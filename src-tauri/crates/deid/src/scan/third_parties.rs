@@ -243,12 +243,14 @@ fn imports(text: &str) -> Vec<Import> {
             r#"(?mx-u) import \s+ (?<n1>[\w\s{},*$]+?) \s+ from \s+ ["'] (?<m1>[\w@/.-]+)
             | (?:const|let|var) \s+ (?<n2>[\w$]+|\{[\w\s,:$]*\}) \s*=\s* require\(["'] (?<m2>[\w@/.-]+) ["']\) \s*;?\r?$
             | from \  (?<m3>[\w.]+) \ import\  (?<n3>\([\w\s,]*\)|[\w\ ,]*)
-            | ^\ * import \  (?<m4>[\w.]+) (?:\ as\ (?<n4>\w+))?
+            | import \  (?<m4>[\w.]+) (?:\ as\ (?<n4>\w+))?
             | use \  (?<m5>\w+) :: (?<n5>[\w\s:{},]*) ;"#,
         )
     });
     let read = |groups: regex::Captures| {
         let (form, module) = (1..=5).find_map(|form| Some((form, groups.name(&format!("m{form}"))?.as_str())))?;
+        // With `^` in the pattern, the search could not skip from one keyword to the next.
+        (form != 4 || line_before(text, groups.get_match().start()).bytes().all(|byte| byte == b' ')).then_some(())?;
         let list = groups.name(&format!("n{form}")).map_or(module, |list| list.as_str());
         let (binding, names) = match form {
             1 | 2 => list.split_once('{').unwrap_or((list, "")),

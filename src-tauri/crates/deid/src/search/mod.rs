@@ -78,8 +78,8 @@ impl Matcher {
     }
 
     /// A search that remembers what it has seen of one file.
-    pub fn in_file<'a>(&'a self, path: &'a str) -> FileSearch<'a> {
-        FileSearch { matcher: self, setting: Setting::of(path), shielded: HashSet::new() }
+    pub fn in_file<'a>(&'a self, setting: Setting<'a>) -> FileSearch<'a> {
+        FileSearch { matcher: self, setting, shielded: HashSet::new() }
     }
 }
 

@@ -65,7 +65,9 @@ pub fn is_among(word: &str, list: &str) -> bool {
     // With no branch in it, this takes a few vector instructions, and it turns down most words.
     let (lasts, nexts) = (list.get(word.len() - 1..).unwrap_or_default(), list.get(word.len()..).unwrap_or_default());
     let is_like = |((one, other), next): ((&u8, &u8), &u8)| (*one == first) & (*other == last) & (*next == b' ');
-    let may_be_listed = list.iter().zip(lasts).zip(nexts).fold(list.last() == Some(&last), |any, at| any | is_like(at));
+    let may_be_last =
+        list.last() == Some(&last) && list.len().checked_sub(word.len()).is_some_and(|at| list[at] == first);
+    let may_be_listed = list.iter().zip(lasts).zip(nexts).fold(may_be_last, |any, at| any | is_like(at));
     may_be_listed && list.split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
