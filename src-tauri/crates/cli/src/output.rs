@@ -19,7 +19,9 @@ impl Page {
         let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
         let widths: [usize; COLUMNS] = std::array::from_fn(width);
         for row in &rows {
-            self.line(row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>());
+            // `line` would only trim the last cell's padding off again.
+            let padded = |column: usize| if column + 1 == COLUMNS { 0 } else { widths[column] };
+            self.line(row.iter().enumerate().map(|(at, cell)| format!("{cell:0$}  ", padded(at))).collect::<String>());
         }
     }
 

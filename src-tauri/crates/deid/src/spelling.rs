@@ -60,20 +60,28 @@ pub fn is_token_edge(text: &str, at: usize) -> bool {
 }
 
 /// Where the tokens of `text` are. A run of CJK is one token.
-pub fn token_ranges(text: &str) -> Vec<Range<usize>> {
-    let mut tokens: Vec<Range<usize>> = Vec::new();
-    for (at, letter) in text.char_indices().filter(|(_, letter)| letter.is_alphanumeric()) {
-        let carries_on = || !is_token_edge(text, at) || is_cjk(letter) && before(text, at).is_some_and(is_cjk);
-        match tokens.last_mut() {
-            Some(token) if token.end == at && carries_on() => token.end += letter.len_utf8(),
-            _ => tokens.push(at..at + letter.len_utf8()),
-        }
-    }
-    tokens
+pub fn token_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        let start = done + text[done..].find(char::is_alphanumeric)?;
+        let carries_on = |&(ahead, letter): &(usize, char)| {
+            let at = start + ahead;
+            // A small letter after a letter is by far the most common case, and the quickest to tell.
+            letter.is_ascii_lowercase() && ahead > 2 && text.as_bytes()[at - 1].is_ascii_alphabetic()
+                || letter.is_alphanumeric()
+                    && (!is_token_edge(text, at) || is_cjk(letter) && before(text, at).is_some_and(is_cjk))
+        };
+        done = text[start..]
+            .char_indices()
+            .skip(1)
+            .find(|next| !carries_on(next))
+            .map_or(text.len(), |(ahead, _)| start + ahead);
+        Some(start..done)
+    })
 }
 
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    token_ranges(text).into_iter().map(|range| &text[range])
+    token_ranges(text).map(|range| &text[range])
 }
 
 /// The tokens that are not numbers.
@@ -120,7 +128,6 @@ pub fn line_around(text: &str, at: usize) -> &str {
 
 /// Whether `text` changes between cases and digits as often as generated text does, and a name does not.
 pub fn looks_random(text: &str) -> bool {
-    let count = text.bytes().filter(u8::is_ascii_alphanumeric).count();
     let has = |class: fn(&u8) -> bool| text.as_bytes().iter().any(class);
     let (mut changes, mut last) = (0, b'-');
     for byte in text.bytes() {
@@ -129,14 +136,18 @@ pub fn looks_random(text: &str) -> bool {
         changes += usize::from(turns && last.is_ascii_alphanumeric() && byte.is_ascii_alphanumeric());
         last = byte;
     }
-    let shortest = if has(u8::is_ascii_digit) { 4 } else { 3 };
+    if changes < 3 {
+        return false;
+    }
+    let count = text.bytes().filter(u8::is_ascii_alphanumeric).count();
     let in_words = || {
+        let shortest = if has(u8::is_ascii_digit) { 4 } else { 3 };
         words(text)
             .filter(|word| word.len() >= shortest && crate::words::is_ordinary(word))
             .map(str::len)
             .sum::<usize>()
     };
-    has(u8::is_ascii_alphabetic) && changes >= 3 && changes * 8 >= count && in_words() * 3 < count
+    has(u8::is_ascii_alphabetic) && changes * 8 >= count && in_words() * 3 < count
 }
 
 /// Whether `range` is inside a hash, a key or some other run that is not made of words.
@@ -144,7 +155,7 @@ pub fn is_in_noise(text: &str, range: Range<usize>) -> bool {
     let word = &text[grown(text, range.clone(), |byte| byte.is_ascii_alphanumeric())];
     let is_hex = word.len() >= 6 && word.bytes().all(|byte| byte.is_ascii_hexdigit()) && word.len() > range.len();
     let run = &text[grown(text, range.clone(), |byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte))];
-    let is_choppy = || token_ranges(run).len() * 3 > run.len();
+    let is_choppy = || token_ranges(run).count() * 3 > run.len();
     is_hex && word.contains(|digit: char| digit.is_ascii_digit()) || run.len() >= 24 && is_choppy() && looks_random(run)
 }
 
@@ -164,7 +175,7 @@ pub fn respell(found: &str, name: &str) -> String {
 
 /// For a name of another length, which only an author can choose.
 fn restyle(found: &str, name: &str) -> String {
-    let old = token_ranges(found);
+    let old: Vec<_> = token_ranges(found).collect();
     let styled = |(index, token): (usize, &str)| {
         let model = old.get(index).or(old.last()).map_or(found, |range| &found[range.clone()]);
         let gap = old.get(index.max(1) - 1..=index.max(1)).or(old.get(..2)).filter(|_| index > 0);

@@ -72,6 +72,12 @@ impl Openings {
     /// In order, each position at which a word may start.
     pub fn find(&self, bytes: &[u8]) -> Vec<usize> {
         let mut found = Vec::new();
+        self.for_each(bytes, &mut |at| found.push(at));
+        found
+    }
+
+    /// As `find`, with no list, which for some texts would be longer than they are.
+    pub fn for_each(&self, bytes: &[u8], visit: &mut dyn FnMut(usize)) {
         let (mut text, mut slots, mut places) = ([0; STRETCH + BLOCK], [0; STRETCH], [0; STRETCH + BLOCK]);
         dispatch!(block::level(), simd => {
             for start in (0..bytes.len()).step_by(STRETCH - BLOCK) {
@@ -86,12 +92,11 @@ impl Openings {
                 for block in (0..length.min(STRETCH - BLOCK)).step_by(BLOCK) {
                     let passed = in_turn(simd, &places[block..block + 2 * BLOCK]);
                     for at in ones(passed).filter(|bit| block + bit < length) {
-                        found.push(start + block + at);
+                        visit(start + block + at);
                     }
                 }
             }
         });
-        found
     }
 
     /// Kept out of line, since the compiler would gather these bytes into vectors, which is slower.

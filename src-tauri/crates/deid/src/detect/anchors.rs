@@ -7,7 +7,7 @@ use taskwright_sieve::Openings;
 
 use super::Sifted;
 
-/// Each word is a sign of some `S`.
+/// Each word is a sign of some `S`, and has at least two bytes. They are found only once [`Sifted`] lists them.
 pub struct Anchors<S> {
     /// By their first two bytes, and the longest first.
     words: Vec<Vec<(Box<[u8]>, S)>>,

@@ -11,6 +11,7 @@ mod vocabulary;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 use taskwright_decode::{Place, Reader, Role};
 use taskwright_model::Result;
 
@@ -286,7 +287,7 @@ impl<'a> Scan<'a> {
         vocabulary: &Vocabulary,
         words: &mut BTreeMap<String, String>,
     ) -> Result<Scanned> {
-        self.records.iter_mut().for_each(|record| record.id = record.id_under(self.source.seed));
+        self.records.par_iter_mut().for_each(|record| record.id = record.id_under(self.source.seed));
         let is_wanted = |record: &Record| {
             record.recommended != Decision::Keep
                 || choices.decision(&record.id).is_some_and(|decision| decision != Decision::Keep)

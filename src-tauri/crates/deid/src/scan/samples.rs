@@ -58,9 +58,12 @@ fn named_in_tests(names: HashSet<String>, files: &Files) -> Result<HashSet<Strin
     let lengths: BTreeSet<_> = names.iter().map(String::len).collect();
     let by_bytes: foldhash::HashMap<_, _> = names.iter().map(|name| (name.as_bytes(), name)).collect();
     let read = |_, _: Setting, bytes: &[u8]| {
-        let openings = openings.find(bytes).into_iter();
-        let stretches = openings.flat_map(|at| lengths.iter().map_while(move |length| bytes.get(at..at + length)));
-        stretches.filter_map(|stretch| by_bytes.get(stretch).copied()).collect::<HashSet<_>>()
+        let mut named = HashSet::new();
+        openings.for_each(bytes, &mut |at| {
+            let stretches = lengths.iter().map_while(|length| bytes.get(at..at + length));
+            named.extend(stretches.filter_map(|stretch| by_bytes.get(stretch).copied()));
+        });
+        named
     };
     let mut tests = files.numbers();
     tests.retain(|number| files.is_test_code(*number));

@@ -73,7 +73,7 @@ impl Index {
             return;
         }
         let letters = Letters::of(text.as_bytes());
-        for opening in self.openings.find(letters.as_bytes()) {
+        self.openings.for_each(letters.as_bytes(), &mut |opening| {
             let mut start = None;
             self.starting(&letters.as_bytes()[opening..], |needle| {
                 let start = *start.get_or_insert_with(|| letters.position(opening));
@@ -81,7 +81,7 @@ impl Index {
                     visit(needle, start);
                 }
             });
-        }
+        });
     }
 
     /// Calls `visit` with each needle that `letters` may start with.

@@ -11,6 +11,7 @@ use std::ops::Range;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 use taskwright_model::{Digest, Error, Result};
 
 pub use self::fakes::is_fake;
@@ -59,10 +60,11 @@ impl Draw<'_> {
             (0..records.len()).filter(|index| is_needed(&records[*index]) && !records[*index].kind.is_file()).collect();
         // A value is made of shorter ones.
         order.sort_by_key(|index| records[*index].value.len());
+        let held: Vec<_> = order.par_iter().map(|index| self.held_by(*index, &records[*index])).collect();
         let mut taken = HashSet::new();
-        for index in order {
+        for (index, held) in order.into_iter().zip(held) {
             let record = &records[index];
-            let drawn = (0..ATTEMPTS).map(|attempt| self.stand_in(index, records, &mut pseudonyms, attempt));
+            let drawn = (0..ATTEMPTS).map(|attempt| self.stand_in(record, &held, records, &mut pseudonyms, attempt));
             let is_fit = |new: &String| {
                 let is_renamed_in_part =
                     matches!(record.kind, PrivateKind::ThirdParty | PrivateKind::PrivateDependency);
@@ -86,8 +88,26 @@ impl Draw<'_> {
         !self.matcher.find(text, Setting::FRAGMENT).open.iter().any(|hit| self.is_replaced[hit.owner])
     }
 
-    fn stand_in(&self, index: usize, records: &[Record], pseudonyms: &mut Pseudonyms, attempt: u32) -> String {
-        let Record { kind, value, .. } = &records[index];
+    /// The other values in this one that are replaced, in order and with the longer of two first.
+    fn held_by(&self, index: usize, record: &Record) -> Vec<Hit> {
+        let hits = self.matcher.find(&record.value, Setting::FRAGMENT);
+        // `artcorp` must agree with `Art Corp`.
+        let is_compound = matches!(record.kind, PrivateKind::NearMatch | PrivateKind::Company);
+        let mut held: Vec<Hit> = [hits.open, hits.shielded, if is_compound { hits.near } else { Vec::new() }].concat();
+        held.retain(|hit| hit.owner != index && self.is_replaced[hit.owner]);
+        held.sort_by_key(|hit| (hit.range.start, usize::MAX - hit.range.end));
+        held
+    }
+
+    fn stand_in(
+        &self,
+        record: &Record,
+        held: &[Hit],
+        records: &[Record],
+        pseudonyms: &mut Pseudonyms,
+        attempt: u32,
+    ) -> String {
+        let Record { kind, value, .. } = record;
         let random = |purpose: &str| random(self.seed, purpose, attempt);
         match kind {
             _ if attempt > ATTEMPTS * 7 / 8 => fakes::noise(value, &mut random(value)),
@@ -104,39 +124,35 @@ impl Draw<'_> {
             | PrivateKind::Phone
             | PrivateKind::CloudAccount
             | PrivateKind::Pattern => fakes::number(*kind, value, &mut random(value)),
-            _ => self.word_by_word(index, records, pseudonyms, attempt),
+            _ => self.word_by_word(record, held, records, pseudonyms, attempt),
         }
     }
 
-    fn word_by_word(&self, index: usize, records: &[Record], pseudonyms: &mut Pseudonyms, attempt: u32) -> String {
-        let Record { kind, value, .. } = &records[index];
-        let hits = self.matcher.find(value, Setting::FRAGMENT);
-        // `artcorp` must agree with `Art Corp`.
-        let is_compound = matches!(kind, PrivateKind::NearMatch | PrivateKind::Company);
-        let mut inner: Vec<Hit> = [hits.open, hits.shielded, if is_compound { hits.near } else { Vec::new() }].concat();
-        inner.retain(|hit| {
-            hit.owner != index
-                && self.is_replaced[hit.owner]
-                && records[hit.owner].replacement.is_some()
-                && attempt < ATTEMPTS / 2
-        });
-        inner.sort_by_key(|hit| (hit.range.start, usize::MAX - hit.range.end));
-        let inner: Vec<_> = apart(inner).collect();
+    fn word_by_word(
+        &self,
+        record: &Record,
+        held: &[Hit],
+        records: &[Record],
+        pseudonyms: &mut Pseudonyms,
+        attempt: u32,
+    ) -> String {
+        let Record { kind, value, .. } = record;
+        let is_drawn = |hit: &&Hit| records[hit.owner].replacement.is_some() && attempt < ATTEMPTS / 2;
+        let inner: Vec<_> = apart(held.iter().filter(is_drawn).cloned()).collect();
+        let host = host_in(*kind, value);
 
         let mut new = String::new();
         let mut done = 0;
         for hit in inner.iter().map(Some).chain([None]) {
             let end = hit.map_or(value.len(), |hit| hit.range.start);
-            for token in spelling::token_ranges(&value[done..end])
-                .into_iter()
-                .map(|token| done + token.start..done + token.end)
-                .collect::<Vec<_>>()
+            for token in
+                spelling::token_ranges(&value[done..end]).map(move |token| done + token.start..done + token.end)
             {
                 new += &value[done..token.start];
                 done = token.end;
                 let word = &value[token.clone()];
                 new += &match word.starts_with(char::is_numeric) {
-                    _ if attempt < 3 && stays(*kind, value, token, !inner.is_empty()) => word.to_owned(),
+                    _ if attempt < 3 && stays(record, host.clone(), token, !inner.is_empty()) => word.to_owned(),
                     true => fakes::scrambled(word, &mut random(self.seed, value, attempt)),
                     false => respell(word, &pseudonyms.word(&skeleton(word), attempt)),
                 };
@@ -161,22 +177,26 @@ pub fn spelled_like(found: &str, value: &str, kind: PrivateKind, replacement: &s
     if found == value && !kind.is_name() { replacement.to_owned() } else { respell(found, replacement) }
 }
 
-/// Whether a token of `value` says nothing of its owner.
-fn stays(kind: PrivateKind, value: &str, token: Range<usize>, holds_name: bool) -> bool {
-    let word = &value[token.clone()];
+/// Where the host is, in a value that is an address.
+fn host_in(kind: PrivateKind, value: &str) -> Option<Range<usize>> {
+    use PrivateKind::{Domain, Email, Host, Link, Term};
+    let host = matches!(kind, Email | Domain | Host | Link | Term).then(|| crate::detect::host_of(value))?;
+    let start = value.rfind('@').map_or(0, |at| at + 1);
+    (hosts::is_host(host) && value[start..].starts_with(host)).then_some(start..start + host.len())
+}
+
+/// Whether a token of a record's value says nothing of its owner.
+fn stays(record: &Record, host: Option<Range<usize>>, token: Range<usize>, holds_name: bool) -> bool {
+    let word = &record.value[token.clone()];
     let is_number = word.starts_with(char::is_numeric);
-    let host = crate::detect::host_of(value);
-    let host_start = value.rfind('@').map_or(0, |at| at + 1);
-    let is_address = matches!(
-        kind,
-        PrivateKind::Email | PrivateKind::Domain | PrivateKind::Host | PrivateKind::Link | PrivateKind::Term
-    ) && hosts::is_host(host)
-        && value[host_start..].starts_with(host);
-    match kind {
-        _ if is_address && token.start < host_start => is_number || is_among(word, ROLES) && !hosts::is_public(host),
-        _ if is_address && token.end <= host_start + host.len() => {
-            is_number || stays_in_host(host, token.start - host_start, word)
-        }
+    if let Some(Range { start, end }) = host.filter(|host| token.end <= host.end) {
+        let host = &record.value[start..end];
+        return match token.start.checked_sub(start) {
+            None => is_number || is_among(word, ROLES) && !hosts::is_public(host),
+            Some(at) => is_number || stays_in_host(host, at, word),
+        };
+    }
+    match record.kind {
         PrivateKind::Link => word.len() < 3 && !is_number || is_among(word, IN_ANY_LINK),
         PrivateKind::Notice => is_number || is_among(word, IN_ANY_NOTICE) || is_among(word, LEGAL_FORMS),
         PrivateKind::ThirdParty | PrivateKind::PrivateDependency | PrivateKind::NearMatch => true,

@@ -1,7 +1,8 @@
 //! Made-up words that can be pronounced, of a given length and script.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
