@@ -8,7 +8,7 @@ use proptest::test_runner::RngSeed;
 use taskwright_model::{Digest, Gate, Job, Tree};
 use taskwright_snapshot::patch;
 
-use crate::scan::Scan;
+use crate::scan::{Files, Scan};
 use crate::vault::{Origin, OriginKind, Revision, Source};
 use crate::{Choices, LeakGate, Map, NameMap, Step};
 
@@ -93,8 +93,12 @@ fn accepted(trees: &[&Tree], seed: u64) -> NameMap {
     let source = Source::new("app", origin, Revision::of(Digest::of("")), Some(&seed.to_string()));
     let files: Vec<_> = trees.iter().flat_map(|tree| (*tree).clone()).collect();
     let choices = Choices::after(&[Step { terms: TERMS.map(str::to_owned).into(), ..Step::default() }]);
-    let scanned =
-        Scan::new(&source, &files, &Job::silent()).run(&choices, Vec::new(), Vec::new(), &mut BTreeMap::new());
+    let scanned = Scan::new(&source, &Files::new(&files, &Job::silent())).run(
+        &choices,
+        Vec::new(),
+        Vec::new(),
+        &mut BTreeMap::new(),
+    );
     NameMap::new(Map::of(&scanned.unwrap().records, &choices))
 }
 

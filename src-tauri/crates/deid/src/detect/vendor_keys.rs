@@ -192,3 +192,27 @@ fn other_vendors(text: &str) -> Vec<Secret> {
     }
     keys
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::string::string_regex;
+    use proptest::test_runner::TestRunner;
+
+    use super::*;
+
+    #[test]
+    fn the_anchors_lead_to_every_form_with_every_prefix() {
+        let mut runner = TestRunner::deterministic();
+        for (_, prefix, rest) in FORMS {
+            let keys = string_regex(&format!("(?:{prefix}){rest}")).unwrap();
+            for key in std::iter::repeat_with(|| keys.new_tree(&mut runner).unwrap().current()).take(30) {
+                for before in ["", "a task-list holds ", "\"line\\n", "密钥"] {
+                    let text = format!("{before}{key} ");
+                    let found = find(&Sifted::new(&text), Setting::FRAGMENT);
+                    assert_eq!(found.iter().map(|found| &text[found.range.clone()]).collect::<Vec<_>>(), [&key]);
+                }
+            }
+        }
+    }
+}

@@ -77,7 +77,9 @@ fn person(name: &str, why: &str, circle: Circle) -> Vec<Record> {
             None => record.sought(Rule::Name),
         });
     }
-    records.extend(likely_handles(name, why).filter(|_| circle == Circle::Team));
+    if circle == Circle::Team {
+        records.extend(likely_handles(name, why));
+    }
     records
 }
 

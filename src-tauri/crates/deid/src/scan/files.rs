@@ -1,7 +1,7 @@
 //! The files of a scan, which are read in parallel and never kept.
 
 use rayon::prelude::*;
-use taskwright_model::{Entry, Job, Result, TreePath};
+use taskwright_model::{Blob, Entry, Job, Result, TreePath};
 
 use crate::setting::Setting;
 
@@ -48,13 +48,13 @@ impl<'a> Files<'a> {
         &self,
         label: &str,
         numbers: &[u32],
-        read: impl Fn(u32, Setting, &[u8]) -> T + Sync,
+        read: impl Fn(u32, Setting, &Blob) -> Result<T> + Sync,
     ) -> Result<Vec<(u32, T)>> {
         self.job.count(label, numbers.first().map_or(0, |first| *first as usize), self.all.len());
         let one = |&number: &u32| {
             self.job.go_on()?;
-            let (path, bytes) = (self.path(number).to_text(), self.entry(number).blob.read()?);
-            Ok((number, read(number, self.settings[number as usize].named(&path), &bytes)))
+            let path = self.path(number).to_text();
+            Ok((number, read(number, self.settings[number as usize].named(&path), &self.entry(number).blob)?))
         };
         numbers.par_iter().with_max_len(16).map(one).collect()
     }
@@ -63,7 +63,7 @@ impl<'a> Files<'a> {
     pub fn read_all<T: Send>(
         &self,
         label: &str,
-        read: impl Fn(u32, Setting, &[u8]) -> T + Sync,
+        read: impl Fn(u32, Setting, &Blob) -> Result<T> + Sync,
         mut merge: impl FnMut(u32, T) + Send,
     ) -> Result<()> {
         let mut merge_all = |results: Vec<(u32, T)>| results.into_iter().for_each(|(number, one)| merge(number, one));

@@ -1,11 +1,12 @@
 //! Reads every file of a source twice: to learn what is private, and then to count where each value is.
 //!
-//! Files are read in parallel and none is kept, so memory follows the number of findings and not the size of the tree.
+//! No file is kept, and only so much decoded text, so memory follows the number of findings and not the size of the tree.
 
 mod files;
 mod readers;
 mod samples;
 mod third_parties;
+mod transcript;
 mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -13,15 +14,16 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use foldhash::HashMap;
 use rayon::prelude::*;
 use taskwright_decode::{Place, Reader, Role};
-use taskwright_model::Result;
+use taskwright_model::{Blob, Result};
 
 pub use self::files::{BATCH, File, Files};
 pub use self::readers::content_key;
 use self::readers::{Counted, Counter, Learned, Learner};
 use self::third_parties::Usages;
+use self::transcript::{Room, Transcript};
 pub use self::vocabulary::Vocabulary;
 use crate::choices::Choices;
-use crate::detect::{Detectors, Repository, Sifted};
+use crate::detect::{Detectors, Repository};
 use crate::discover::credits::{self, Notice};
 use crate::discover::manifests::{self, Manifests};
 use crate::discover::{self, people::Circle};
@@ -36,8 +38,8 @@ pub struct Scan<'a> {
     files: &'a Files<'a>,
     records: Vec<Record>,
     by_key: HashMap<String, usize>,
-    /// Which files hold more than plain UTF-8, and so need the decoders again.
-    has_layers: Vec<bool>,
+    /// By the number of the file.
+    transcripts: Vec<Transcript>,
     /// The files in which something private cannot be rewritten.
     stuck: BTreeSet<u32>,
     warnings: Vec<String>,
@@ -57,8 +59,8 @@ pub fn matcher_of(records: &[Record]) -> Matcher {
 
 impl<'a> Scan<'a> {
     pub fn new(source: &'a Source, files: &'a Files<'a>) -> Self {
-        let (records, by_key, has_layers, stuck, warnings) = Default::default();
-        Self { source, files, records, by_key, has_layers, stuck, warnings }
+        let (records, by_key, transcripts, stuck, warnings) = Default::default();
+        Self { source, files, records, by_key, transcripts, stuck, warnings }
     }
 
     /// `known` is what other sources removed, and `words` is this source's table of pseudonyms.
@@ -140,16 +142,12 @@ impl<'a> Scan<'a> {
     }
 
     fn learn(&mut self, detectors: &Detectors, vocabulary: &Vocabulary) -> Result<Vec<Notice>> {
-        let (files, mut notices) = (self.files, Vec::new());
-        let read = |number, setting: Setting, bytes: &[u8]| {
-            let digest = files.entry(number).blob.digest();
-            let mut learner =
-                Learner { detectors, vocabulary, setting, digest, learned: Learned::default(), has_escapes: false };
-            vocabulary.learn(setting.path);
-            detectors.read(&Sifted::new(setting.path), Setting::FRAGMENT, &mut learner.learned.records);
-            learner.read(bytes)
+        let (files, room, mut notices) = (self.files, &Room::default(), Vec::new());
+        let read = |_, setting: Setting, file: &Blob| {
+            let (digest, bytes) = (file.digest(), &file.read()?);
+            Ok(Learner { detectors, vocabulary, setting, digest, bytes, room, learned: Learned::default() }.read())
         };
-        files.read_all("Looking for what is private", read, |number, Learned { records, credits, has_layers }| {
+        files.read_all("Looking for what is private", read, |number, Learned { records, credits, transcript }| {
             for record in records.into_iter().chain(credits.records) {
                 let index = self.add_one(record);
                 let record = &mut self.records[index];
@@ -162,7 +160,7 @@ impl<'a> Scan<'a> {
                 self.warn_of_notice(&files.path(number).to_text());
             }
             notices.extend(credits.notices);
-            self.has_layers.push(has_layers);
+            self.transcripts.push(transcript);
         })?;
         Ok(notices)
     }
@@ -248,7 +246,7 @@ impl<'a> Scan<'a> {
     ) -> Result<(Usages, Vec<(u32, Record)>)> {
         let (mut usages, mut leads) = (Usages::default(), Vec::new());
         for batch in numbers.chunks(BATCH) {
-            let read = |number: u32, setting: Setting, bytes: &[u8]| {
+            let read = |number: u32, setting: Setting, file: &Blob| {
                 let path = setting.path;
                 let mut counter = Counter {
                     search: matcher.in_file(setting),
@@ -256,12 +254,9 @@ impl<'a> Scan<'a> {
                     declared,
                     counted: Counted::default(),
                 };
-                match simdutf8::basic::from_utf8(bytes) {
-                    Ok(text) if !self.has_layers[number as usize] => _ = counter.text(&Place::default(), text),
-                    _ => _ = taskwright_decode::open(path, bytes, &mut counter),
-                }
+                self.transcripts[number as usize].replay(path, file, &mut counter)?;
                 counter.text(&Place { role: Role::Name, ..Place::default() }, path);
-                counter.counted
+                Ok(counter.counted)
             };
             for (number, counted) in self.files.read("Finding every occurrence", batch, read)? {
                 for (owner, (count, line)) in counted.counts {

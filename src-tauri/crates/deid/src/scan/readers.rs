@@ -1,15 +1,14 @@
 //! The two readings of a file: one learns what is private, and the other counts where it is.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use taskwright_decode::{Edit, Handling, Place, Reader, Role, Unreadable, UnreadableKind};
 use taskwright_model::Digest;
 
 use super::Vocabulary;
 use super::third_parties::{CodeReader, Usages, licence_wording};
-use crate::detect::{Detectors, Sifted, pattern, secrets};
+use super::transcript::{Room, Transcript};
+use crate::detect::{Detectors, Sifted, secrets};
 use crate::discover::credits::Credits;
 use crate::finding::{Decision, PrivateKind, Record};
 use crate::search::{FileSearch, Hit, Rule, Spans, is_second_reading, lines_of};
@@ -27,30 +26,23 @@ pub struct Learner<'a> {
     pub vocabulary: &'a Vocabulary,
     pub setting: Setting<'a>,
     pub digest: Digest,
+    pub bytes: &'a [u8],
+    pub room: &'a Room,
     pub learned: Learned,
-    pub has_escapes: bool,
 }
 
 #[derive(Default)]
 pub struct Learned {
     pub records: Vec<Record>,
     pub credits: Credits,
-    /// Whether the decoders found anything but the file's own text.
-    pub has_layers: bool,
+    pub transcript: Transcript,
 }
 
 impl Learner<'_> {
-    pub fn read(mut self, bytes: &[u8]) -> Learned {
-        /// Nearly every file has a `\n` in it, and only the other escapes can hide a name.
-        static HIDING: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"%[0-9A-Fa-f]{2}|\\[uUx0-3]|\\\.[0-9a-z]|&[#a-z]+[0-9a-fA-F]*;|=[0-9A-F]{2}"));
-        taskwright_decode::open(self.setting.path, bytes, &mut self);
-        let text = simdutf8::basic::from_utf8(bytes).ok().filter(|_| memchr::memchr(0, bytes).is_none());
-        let is_hidden = |text: &str| {
-            HIDING.is_match(text)
-                || self.learned.records.iter().rev().take(100).any(|record| !text.contains(&record.value))
-        };
-        self.learned.has_layers |= text.is_none_or(|text| self.has_escapes && is_hidden(text));
+    pub fn read(mut self) -> Learned {
+        self.vocabulary.learn(self.setting.path);
+        self.detectors.read(&Sifted::new(self.setting.path), Setting::FRAGMENT, &mut self.learned.records);
+        taskwright_decode::open(self.setting.path, self.bytes, &mut self);
         self.learned
     }
 }
@@ -58,8 +50,7 @@ impl Learner<'_> {
 impl Reader for Learner<'_> {
     fn text(&mut self, place: &Place, text: &str) -> Vec<Edit> {
         let (setting, learned) = (self.setting.at(place), &mut self.learned);
-        self.has_escapes |= is_second_reading(place);
-        learned.has_layers |= *place != Place::default() && !is_second_reading(place);
+        learned.transcript.note(self.bytes, place, text, self.room);
         if place.role == Role::Strings && setting.is_test {
             // A sample file in a test is full of its maker's addresses, which are not the company's.
             learned.records.extend(secrets::find(text, setting).into_iter().map(|secret| secret.record(text, setting)));
@@ -86,7 +77,6 @@ impl Reader for Learner<'_> {
         let mut record = Record::new(kind, &name, format!("was not inspected: {}", what.why));
         record.content = Some(content_key(self.digest, place));
         record.recommended = if what.can_blank { Decision::Replace } else { Decision::Drop };
-        self.learned.has_layers = true;
         self.learned.records.push(record);
         Handling::Keep
     }

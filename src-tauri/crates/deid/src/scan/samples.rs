@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use taskwright_model::Result;
+use taskwright_model::{Blob, Result};
 use taskwright_sieve::Openings;
 
 use super::files::Files;
@@ -57,13 +57,13 @@ fn named_in_tests(names: HashSet<String>, files: &Files) -> Result<HashSet<Strin
     names.iter().for_each(|name| openings.add(name.as_bytes()));
     let lengths: BTreeSet<_> = names.iter().map(String::len).collect();
     let by_bytes: foldhash::HashMap<_, _> = names.iter().map(|name| (name.as_bytes(), name)).collect();
-    let read = |_, _: Setting, bytes: &[u8]| {
-        let mut named = HashSet::new();
-        openings.for_each(bytes, &mut |at| {
+    let read = |_, _: Setting, file: &Blob| {
+        let (bytes, mut named) = (file.read()?, HashSet::new());
+        openings.for_each(&bytes, &mut |at| {
             let stretches = lengths.iter().map_while(|length| bytes.get(at..at + length));
             named.extend(stretches.filter_map(|stretch| by_bytes.get(stretch).copied()));
         });
-        named
+        Ok(named)
     };
     let mut tests = files.numbers();
     tests.retain(|number| files.is_test_code(*number));

@@ -116,3 +116,39 @@ fn mask(length: usize) -> u128 {
 fn key(letters: &[u8], width: usize) -> u64 {
     (packed(letters) & mask(width)) as u64
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn needle() -> impl Strategy<Value = Needle> {
+        let rules = select(&[Rule::Term, Rule::Name, Rule::Literal, Rule::Exact, Rule::Identifier][..]);
+        (rules, "[abA1星]{2,12}([ ._-][abB星]{1,14})?").prop_map(|(rule, text)| Needle::new(rule, text))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn it_offers_every_place_where_a_needle_matches(
+            needles in prop::collection::vec(needle(), 1..12),
+            gaps in prop::collection::vec("[abAB1 _.\n-]{0,40}", 24),
+        ) {
+            let spellings = needles.iter().flat_map(|needle| [needle.text.clone(), needle.text.to_uppercase().replace(' ', "_")]);
+            let text: String = spellings.zip(gaps).flat_map(<[_; 2]>::from).collect();
+            let mut offered = HashSet::new();
+            Index::new(needles.iter()).candidates(&text, |needle, at| _ = offered.insert((needle, at)));
+            for (at, _) in text.char_indices().filter(|(_, letter)| letter.is_alphanumeric()) {
+                for (number, needle) in needles.iter().enumerate().filter(|(_, needle)| needle.at(&text, at).is_some()) {
+                    prop_assert!(offered.contains(&(number, at)), "{needle:?} at {at} of {text:?}");
+                }
+            }
+        }
+    }
+}

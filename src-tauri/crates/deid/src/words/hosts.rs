@@ -20,21 +20,28 @@ const TENANT_SITES: &str = "atlassian.net slack.com okta.com auth0.com zendesk.c
     visualstudio.com netlify.app vercel.app aliyuncs.com";
 
 pub fn ending(host: &str) -> &str {
-    host.rsplit('.').next().unwrap_or(host)
+    label_starts(host).next().map_or(host, |start| &host[start..])
+}
+
+/// Where each label but the first starts, from the last back. The library's search is slower on so short a text.
+fn label_starts(host: &str) -> impl Iterator<Item = usize> {
+    host.bytes().enumerate().rev().filter(|(_, byte)| *byte == b'.').map(|(dot, _)| dot + 1)
 }
 
 /// The part of a host that its owner registered: `corp.co.uk` of `mail.corp.co.uk`.
 pub fn registered(host: &str) -> &str {
-    let mut labels = host.rsplit('.');
-    let is_second_level = labels.next().is_some_and(|last| last.len() == 2)
-        && labels.next().is_some_and(|label| is_among(label, "co com org net ac edu gov"));
-    let dot = host.rmatch_indices('.').nth(if is_second_level { 2 } else { 1 });
-    dot.map_or(host, |(at, _)| &host[at + 1..])
+    let from_label = |back: usize| label_starts(host).nth(back).map_or(host, |start| &host[start..]);
+    let is_second_level = ending(host).len() == 2 && is_among(first_label(from_label(1)), "co com org net ac edu gov");
+    from_label(if is_second_level { 2 } else { 1 })
+}
+
+fn first_label(host: &str) -> &str {
+    &host[..host.bytes().take_while(|byte| *byte != b'.').count()]
 }
 
 /// The label that names the owner: `corp` of `mail.corp.co.uk`.
 pub fn owner(host: &str) -> &str {
-    registered(host).split('.').next().unwrap_or(host)
+    first_label(registered(host))
 }
 
 /// Whether this could be a host, and not the name of a file or of a field.
