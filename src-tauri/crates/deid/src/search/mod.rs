@@ -3,7 +3,7 @@
 mod index;
 mod needle;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use taskwright_decode::{Place, Role};
@@ -13,6 +13,9 @@ use self::needle::Match;
 pub(crate) use self::needle::is_default;
 pub use self::needle::{Needle, Reach, Rule};
 use crate::setting::{Setting, Zone};
+
+/// A longer value is not sought inside itself. One that repeats itself would be compared in full at every repeat.
+const LONG_VALUE: usize = 1024;
 
 pub struct Sought {
     pub needle: Needle,
@@ -50,10 +53,18 @@ impl Matcher {
     }
 
     pub fn find(&self, text: &str, setting: Setting) -> Hits {
-        let mut hits = Hits::default();
+        let (mut hits, mut long_ends) = (Hits::default(), HashMap::new());
         self.index.candidates(text, |number, at| {
             let Sought { needle, owner, shields } = &self.sought[number];
+            if long_ends.get(&number).is_some_and(|end| at < *end) {
+                return;
+            }
             let Some(found) = needle.at(text, at) else { return };
+            if let Match::Whole(range) = &found
+                && range.len() > LONG_VALUE
+            {
+                long_ends.insert(number, range.end);
+            }
             let is_in_reach = match needle.reach {
                 Reach::Everywhere => true,
                 Reach::LockFile => setting.is_lock_file(),
@@ -235,6 +246,12 @@ mod tests {
         );
         assert_eq!(found(Rule::Term, "星辰科技", "这是星辰科技的代码"), ["星辰科技"]);
         assert_eq!(found(Rule::Term, "Ёлочка", "ЁЛОЧКА и ёлочка"), ["ЁЛОЧКА", "ёлочка"]);
+    }
+
+    #[test]
+    fn a_long_value_that_repeats_itself_is_found_each_time_it_ends() {
+        let value = "sk-key-".repeat(200);
+        assert_eq!(found(Rule::Exact, &value, &format!("{value}{value} {value}")), [&*value; 3]);
     }
 
     #[test]
