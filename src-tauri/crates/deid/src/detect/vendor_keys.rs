@@ -196,6 +196,7 @@ fn other_vendors(text: &str) -> Vec<Secret> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::strategy::ValueTree;
     use proptest::string::string_regex;
     use proptest::test_runner::TestRunner;
 
