@@ -10,7 +10,14 @@ use proptest::test_runner::RngSeed;
 use crate::format::Format;
 use crate::*;
 
-const NAMES: [(&str, &str); 3] = [("Zorblat", "Milvane"), ("星云科技", "青松数据"), ("Müllerwerk", "Köhlerberg")];
+const NAMES: [(&str, &str); 6] = [
+    ("СЕВЕРСВЯЗЬ", "БАДОКЕЛИМУ"),
+    ("星辰", "青松"),
+    ("Blue  Harbor", "Kemo  Valdin"),
+    ("Zorblat", "Milvane"),
+    ("星云科技", "青松数据"),
+    ("Müllerwerk", "Köhlerberg"),
+];
 
 /// Renames what it finds, and remembers what it was shown.
 struct Renamer {
@@ -126,6 +133,23 @@ fn text_is_written_back_in_its_own_encoding() {
 }
 
 #[test]
+fn a_name_is_found_where_there_is_too_little_text_to_tell_the_encoding() {
+    use encoding_rs::*;
+    let cyrillic =
+        [WINDOWS_1251, KOI8_R, ISO_8859_5, IBM866, X_MAC_CYRILLIC].map(|one| (one, "СЕВЕРСВЯЗЬ", "БАДОКЕЛИМУ"));
+    let eastern = [GBK, BIG5, SHIFT_JIS, EUC_JP, ISO_2022_JP].map(|one| (one, "星辰", "青松"));
+    for (encoding, before, after) in cyrillic.into_iter().chain(eastern) {
+        let line = |name| encoding.encode(&format!("vendor={name}\n")).0.into_owned();
+        assert_eq!(renamed("app.ini", line(before)), line(after), "{}", encoding.name());
+    }
+}
+
+#[test]
+fn hexadecimal_may_hold_any_script() {
+    assert_eq!(renamed("a.py", hex::encode("by Müllerwerk")).as_bstr(), hex::encode("by Köhlerberg"));
+}
+
+#[test]
 fn escapes_are_written_back_as_escapes() {
     for (before, after) in [
         ("?q=%5Aorblat%20x", "?q=%4Dilvane%20x"),
@@ -133,6 +157,8 @@ fn escapes_are_written_back_as_escapes() {
         ("<b>M&uuml;llerwerk</b>", "<b>K&#246;hlerberg</b>"),
         (r"b'M\xc3\xbcllerwerk'", r"b'K\xC3\xB6hlerberg'"),
         (r"M\303\274llerwerk", r"K\303\266hlerberg"),
+        (r"'Blue\r\nHarbor'", r"'Kemo\r\nValdin'"),
+        (r"'Blue\n Harbor'", r"'Kemo\n Valdin'"),
         (r"Zorbl\u{61}t", r"Milva\u{6e}e"),
     ] {
         assert_eq!(renamed("a.py", before).as_bstr(), after);

@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{BIG5, EUC_KR, Encoding, GBK, SHIFT_JIS};
+use encoding_rs::{
+    BIG5, EUC_JP, EUC_KR, Encoding, GBK, IBM866, ISO_2022_JP, ISO_8859_5, KOI8_U, SHIFT_JIS, WINDOWS_1251,
+    X_MAC_CYRILLIC,
+};
 use simdutf8::basic::from_utf8;
 use taskwright_sieve::{positions, within};
 
@@ -32,6 +35,11 @@ impl Charset {
     pub fn detect(bytes: &[u8]) -> Option<Self> {
         if let Some(wide) = Self::wide(bytes).filter(|wide| wide.keeps(bytes)) {
             return Some(wide);
+        }
+        // It shifts in and out of Japanese with escape sequences, and so would pass for ASCII.
+        let shifts = memchr::memchr_iter(0x1b, bytes).any(|at| bytes[at + 1..].starts_with(b"$B"));
+        if shifts && Self::Legacy(ISO_2022_JP).keeps(bytes) {
+            return Some(Self::Legacy(ISO_2022_JP));
         }
         let sample = &bytes[..bytes.len().min(SAMPLE)];
         let is_odd = |_, byte| (byte < b' ') & !within(byte, b'\t', b'\r') & !within(byte, 0x1a, 0x1b);
@@ -87,7 +95,8 @@ impl Charset {
         if !is_guess || bytes.iter().filter(|byte| !byte.is_ascii()).count() >= SURE_GUESS {
             return Vec::new();
         }
-        let others = [GBK, BIG5, SHIFT_JIS, EUC_KR].map(Self::Legacy);
+        let others = [GBK, BIG5, SHIFT_JIS, EUC_KR, EUC_JP, WINDOWS_1251, KOI8_U, ISO_8859_5, IBM866, X_MAC_CYRILLIC]
+            .map(Self::Legacy);
         others.into_iter().filter(|other| *other != self && other.keeps(bytes)).collect()
     }
 

@@ -5,6 +5,8 @@ use super::view::View;
 /// How far a phrase reaches to each side of an escape.
 const REACH: usize = 400;
 
+const WIDEST_INDENT: usize = 40;
+
 const NAMED_ENTITIES: [(&str, char); 14] = [
     ("amp", '&'),
     ("nbsp", ' '),
@@ -106,12 +108,21 @@ fn escape(text: &str, is_mail: bool) -> Option<(char, usize, Style)> {
             let letter = char::decode_utf16(units).next()?.ok()?;
             Some((letter, 6 * letter.len_utf16(), Style::Unicode))
         }
-        [b'\\', b'n' | b'r' | b't' | b'b', next, ..] if next.is_ascii_alphanumeric() => Some((' ', 2, Style::Short)),
+        [b'\\', b'b', next, ..] if next.is_ascii_alphanumeric() => Some((' ', 2, Style::Short)),
+        [b'\\', b'n' | b'r' | b't', ..] if leads_to_word(&text[2..]) => Some((' ', 2, Style::Short)),
         [b'\\', b'/', ..] => Some(('/', 2, Style::Short)),
         // As a host is written in a regular expression.
         [b'\\', b'.', next, ..] if next.is_ascii_alphanumeric() => Some(('.', 2, Style::Short)),
         _ => None,
     }
+}
+
+/// Whether a word follows, with no more before it than the rest of a line break and an indent.
+fn leads_to_word(text: &str) -> bool {
+    let skipped = std::iter::successors(Some(text), |rest| {
+        [" ", "\\n", "\\r", "\\t"].iter().find_map(|blank| rest.strip_prefix(blank))
+    });
+    skipped.take(WIDEST_INDENT).any(|rest| rest.starts_with(char::is_alphanumeric))
 }
 
 fn number(digits: &str, radix: u32) -> Option<u32> {

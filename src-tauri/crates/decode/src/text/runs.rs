@@ -133,7 +133,7 @@ fn decode(text: &str, first: Range<usize>) -> Option<Run<'_>> {
         return None;
     }
     let is_worth_reading = |run: &Run| is_record(&run.bytes) || Format::of(&run.bytes).is_some() || is_text(&run.bytes);
-    let hex = hex(text, first.clone()).filter(|run| run.bytes.is_ascii() && is_text(&run.bytes));
+    let hex = hex(text, first.clone()).filter(|run| str::from_utf8(&run.bytes).is_ok() && is_text(&run.bytes));
     hex.or_else(|| {
         if !may_hold_something(&text.as_bytes()[first.clone()]) {
             return None;
