@@ -1,4 +1,4 @@
-/// A scan makes millions of small strings, and spent an eighth of its time in the system's allocator.
+/// A scan makes a great many small strings on every core, which the system's allocator is slower at.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

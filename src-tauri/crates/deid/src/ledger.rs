@@ -25,6 +25,8 @@ const CHOICES: &str = "choices.json";
 const FINDINGS: &str = "findings.json";
 const MAP: &str = "map.json";
 const APPLIED: &str = "applied.json";
+/// Raise it when a scan can find more. Stored findings would lack what the gate then stops.
+const SCAN_REVISION: u32 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Findings {
@@ -143,6 +145,7 @@ impl Ledger {
         let known_values: Vec<_> = known.iter().map(|record| &record.value).collect();
         let of = Some(Digest::of_value(&(
             env!("CARGO_PKG_VERSION"),
+            SCAN_REVISION,
             &trees,
             choices.digest(),
             &source.people,

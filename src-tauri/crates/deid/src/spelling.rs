@@ -66,8 +66,8 @@ pub fn token_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
         let start = done + text[done..].find(char::is_alphanumeric)?;
         let carries_on = |&(ahead, letter): &(usize, char)| {
             let at = start + ahead;
-            // A small letter after a letter is by far the most common case, and the quickest to tell.
-            letter.is_ascii_lowercase() && ahead > 2 && text.as_bytes()[at - 1].is_ascii_alphabetic()
+            // Most letters are small and follow another. Only a token's first letter can be the end of an escape.
+            letter.is_ascii_lowercase() && ahead > 1 && text.as_bytes()[at - 1].is_ascii_alphabetic()
                 || letter.is_alphanumeric()
                     && (!is_token_edge(text, at) || is_cjk(letter) && before(text, at).is_some_and(is_cjk))
         };

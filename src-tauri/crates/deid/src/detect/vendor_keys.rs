@@ -60,6 +60,7 @@ pub static ANCHORS: LazyLock<Anchors<Sign>> = LazyLock::new(|| {
     let prefixes = prefixes.map(|prefix| (prefix.as_bytes(), Sign::Form));
     Anchors::of(prefixes.chain([(&b"BEGIN "[..], Sign::PrivateKey)]))
 });
+
 /// The last few prefixes also end ordinary words, as `sk-` does `task-`. In one search with the rest, such a match would
 /// swallow a key that follows it.
 static ANY_FORM: LazyLock<[Regex; 2]> = LazyLock::new(|| {
