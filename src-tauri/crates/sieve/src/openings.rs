@@ -1,7 +1,7 @@
 //! Finds where any of thousands of words may start, for one look in a table at each byte.
 //!
-//! A word is entered as its first few grams, which are overlapping stretches of `GRAM` bytes. Each gram sets a bit that
-//! tells its place in the word, and a word may start where the grams of the text have those bits in turn.
+//! A word is entered as its first few grams, which are overlapping stretches of three or four bytes. Each gram sets a
+//! bit that tells its place in the word, and a word may start where the text's grams have those bits in turn.
 
 use fearless_simd::{dispatch, prelude::*, u8x64, u16x32};
 
@@ -10,7 +10,7 @@ use crate::block::{self, BLOCK, ones};
 /// The first bit and the number of grams of each lane. A word takes the first lane that it fills, so that short words
 /// do not blunt the test for long ones.
 const LANES: [(u32, usize); 3] = [(0, 4), (4, 3), (7, 1)];
-/// A gram keeps the low five bits of each byte, which ignores case and lets the table fit in the fastest cache.
+/// A gram keeps the low five bits of each byte, which ignores case and keeps the table small.
 const LOW_BITS: u8 = 31;
 /// Spreads the second pair of a gram over the bits that the first leaves free.
 const MIXER: u16 = 0xdb21;

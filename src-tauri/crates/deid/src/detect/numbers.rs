@@ -25,6 +25,7 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+const SHORTEST_NUMBER: usize = "1.2.3.4".len();
 const WELL_KNOWN_ADDRESSES: &str =
     "8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 1.2.3.4 4.3.2.1 5.6.7.8 10.10.10.10 172.17.0.1";
 const TEST_CARDS: &str = "4111111111111111 4242424242424242 4012888888881881 5555555555554444 5105105105105100 378282246310005 \
@@ -51,7 +52,9 @@ pub fn find(detectors: &Detectors, text: &str, setting: Setting, found: &mut Vec
         let span = &bytes[digit..digit + bytes[digit..].iter().take_while(is_in_number).count()];
         read_up_to = digit + span.len();
         let count = |class: fn(&&u8) -> bool| span.iter().filter(class).count();
-        if span.len() >= 7 && (count(|byte| byte.is_ascii_digit()) >= 9 || count(|byte| **byte == b'.') >= 3) {
+        if span.len() >= SHORTEST_NUMBER
+            && (count(|byte| byte.is_ascii_digit()) >= 9 || count(|byte| **byte == b'.') >= 3)
+        {
             let start = text.ceil_char_boundary(digit.saturating_sub(2));
             let numbers =
                 NUMBER.find_iter(&text[start..read_up_to]).map(|number| start + number.start()..start + number.end());

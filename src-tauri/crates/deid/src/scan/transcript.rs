@@ -1,5 +1,6 @@
 //! What the decoders showed of a file in its first reading, so that the second need not decode it again.
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use taskwright_decode::{Place, Reader};
@@ -46,13 +47,15 @@ impl Transcript {
 
     /// Shows `reader` the texts that opening the file would, in the same order.
     pub fn replay(&self, name: &str, file: &Blob, reader: &mut dyn Reader) -> Result<()> {
-        if self.is_text || self.is_out_of_room {
+        if self.is_out_of_room {
+            taskwright_decode::open(name, &file.read()?, reader);
+            return Ok(());
+        }
+        if self.is_text {
             let bytes = file.read()?;
-            let Some(text) = simdutf8::basic::from_utf8(&bytes).ok().filter(|_| !self.is_out_of_room) else {
-                taskwright_decode::open(name, &bytes, reader);
-                return Ok(());
-            };
-            reader.text(&Place::default(), text);
+            let text =
+                simdutf8::basic::from_utf8(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes), Cow::Borrowed);
+            reader.text(&Place::default(), &text);
         }
         self.decoded.iter().for_each(|(place, text)| _ = reader.text(place, text));
         Ok(())

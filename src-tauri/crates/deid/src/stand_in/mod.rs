@@ -64,7 +64,10 @@ impl Draw<'_> {
         let mut taken = HashSet::new();
         for (index, held) in order.into_iter().zip(held) {
             let record = &records[index];
-            let drawn = (0..ATTEMPTS).map(|attempt| self.stand_in(record, &held, records, &mut pseudonyms, attempt));
+            let drawn = (0..ATTEMPTS).map(|attempt| {
+                self.fake(record, attempt)
+                    .unwrap_or_else(|| self.word_by_word(record, &held, records, &mut pseudonyms, attempt))
+            });
             let is_fit = |new: &String| {
                 let is_renamed_in_part =
                     matches!(record.kind, PrivateKind::ThirdParty | PrivateKind::PrivateDependency);
@@ -99,17 +102,11 @@ impl Draw<'_> {
         held
     }
 
-    fn stand_in(
-        &self,
-        record: &Record,
-        held: &[Hit],
-        records: &[Record],
-        pseudonyms: &mut Pseudonyms,
-        attempt: u32,
-    ) -> String {
+    /// `None` for a value that is renamed word by word.
+    fn fake(&self, record: &Record, attempt: u32) -> Option<String> {
         let Record { kind, value, .. } = record;
         let random = |purpose: &str| random(self.seed, purpose, attempt);
-        match kind {
+        Some(match kind {
             _ if attempt > ATTEMPTS * 7 / 8 => fakes::noise(value, &mut random(value)),
             // Whatever stays of its shape is itself private.
             _ if attempt > ATTEMPTS * 3 / 4 && *kind != PrivateKind::Secret => {
@@ -124,8 +121,8 @@ impl Draw<'_> {
             | PrivateKind::Phone
             | PrivateKind::CloudAccount
             | PrivateKind::Pattern => fakes::number(*kind, value, &mut random(value)),
-            _ => self.word_by_word(record, held, records, pseudonyms, attempt),
-        }
+            _ => return None,
+        })
     }
 
     fn word_by_word(
